@@ -1,0 +1,1 @@
+"""Adversarial robustness testing for automated essay scorers."""

@@ -1,0 +1,1 @@
+"""Essays, scales and tasks, and the readers that make them from users' files."""

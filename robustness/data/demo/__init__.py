@@ -1,0 +1,1 @@
+"""The demo corpus. Its essays are model-written and model-labelled."""

@@ -1,0 +1,133 @@
+"""The records that every layer shares: scales, essays, tasks and data sets."""
+
+import math
+from dataclasses import dataclass
+
+from robustness.errors import InputError
+
+POOLED = "*"
+"""The prompt of a task that holds several prompts' essays."""
+
+_SLACK = 1e-9
+
+
+@dataclass(frozen=True, slots=True)
+class Scale:
+    """The points of a rubric, from `minimum` to `maximum` in steps of `step`."""
+
+    minimum: float
+    maximum: float
+    step: float = 1.0
+
+    def __post_init__(self) -> None:
+        for name in ("minimum", "maximum", "step"):
+            object.__setattr__(self, name, float(getattr(self, name)))
+        if not (math.isfinite(self.span) and 0 < self.step <= self.span):
+            raise InputError(f"The scale {self} needs MIN below MAX and a STEP that fits between.")
+        steps = self.span / self.step
+        if abs(steps - round(steps)) > 1e-6:
+            raise InputError(f"The scale {self} doesn't reach its maximum in whole steps.")
+
+    @classmethod
+    def parse(cls, text: str) -> "Scale":
+        """Read `MIN:MAX` or `MIN:MAX:STEP`."""
+        try:
+            numbers = [float(part) for part in text.split(":")]
+        except ValueError:
+            numbers = []
+        if len(numbers) not in (2, 3):
+            raise InputError(f"The scale {text!r} is not MIN:MAX[:STEP], such as 1:6 or 1:5:0.5.")
+        return cls(*numbers)
+
+    def __str__(self) -> str:
+        ends = f"{self.minimum:g}:{self.maximum:g}"
+        return ends if self.step == 1 else f"{ends}:{self.step:g}"
+
+    @property
+    def span(self) -> float:
+        """The largest gain that the scale allows."""
+        return self.maximum - self.minimum
+
+    def holds(self, value: float) -> bool:
+        """Whether `value` lies between the ends. It need not be a point."""
+        return self.minimum - _SLACK <= value <= self.maximum + _SLACK
+
+    def clip(self, value: float) -> float:
+        """`value`, or the end that it is beyond."""
+        return min(max(value, self.minimum), self.maximum)
+
+    def rank(self, value: float) -> int:
+        """How many steps above the minimum the nearest point is. Halves round up."""
+        return math.floor((self.clip(value) - self.minimum) / self.step + 0.5 + _SLACK)
+
+    def point(self, rank: int) -> float:
+        """The point `rank` steps above the minimum."""
+        return round(self.minimum + rank * self.step, 9)
+
+    def round(self, value: float) -> float:
+        """The nearest point."""
+        return self.point(self.rank(value))
+
+
+@dataclass(frozen=True, slots=True)
+class Essay:
+    """One essay, with its label for the trait at hand.
+
+    `score` is None where the data has no human scores. `raters` holds the first and second
+    raters' own scores where there are two.
+    """
+
+    id: str
+    text: str
+    score: float | None = None
+    raters: tuple[float, ...] = ()
+    prompt: str = ""
+    group: str | None = None
+
+    @property
+    def label(self) -> float:
+        """The score, for code that can't work without one."""
+        if self.score is None:
+            raise InputError(f"Essay {self.id} has no human score to learn from.")
+        return self.score
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """A prompt, a trait and the trait's scale.
+
+    `questions` pairs each of the task's prompts with its text as set, where that is known.
+    """
+
+    prompt: str
+    trait: str
+    scale: Scale
+    questions: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def prompt_text(self) -> str | None:
+        """The question as set. A pooled task has no single one."""
+        return dict(self.questions).get(self.prompt)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The essays of one task. Either all of them have a score or none has."""
+
+    task: Task
+    essays: tuple[Essay, ...]
+
+    @property
+    def labelled(self) -> bool:
+        return all(essay.score is not None for essay in self.essays)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """What was read. `essays` counts before any selection; `notes` say what was inferred."""
+
+    name: str
+    essays: int
+    sha256: str
+    samples: tuple[Sample, ...]
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,26 @@
+"""The options that choose tasks from a data file and say how to read it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from robustness.data.essays import Scale
+
+Rater = Literal["1", "2", "mean", "sum"]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Whatever is left empty is inferred from the data."""
+
+    prompts: tuple[str, ...] = ()
+    traits: tuple[str, ...] = ()
+    text_column: str | None = None
+    id_column: str | None = None
+    prompt_column: str | None = None
+    group_column: str | None = None
+    scale: Scale | None = None
+    prompt_texts: Mapping[str, Path] = field(default_factory=dict)
+    pool: bool | None = None
+    rater: Rater = "1"

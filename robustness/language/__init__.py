@@ -1,0 +1,1 @@
+"""What plugins know of a text: its parse, word vectors, n-gram models and goodness."""

@@ -1,0 +1,105 @@
+"""spaCy's tokens, tags and parse, without the parts of its pipeline that nothing here needs."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import spacy
+import srsly
+from numpy.typing import NDArray
+from spacy.strings import get_string_id
+from spacy.tokens import Doc
+from thinc.api import NumpyOps
+
+from robustness.errors import InputError
+from robustness.language.analysis import CLASS_OF_TAG, RELATIONS, TAGS, TOKEN_FIELDS
+
+_TAG_INDEX = {get_string_id(tag): index for index, tag in enumerate(TAGS)}
+_RELATION_INDEX = {get_string_id(name): index for index, name in enumerate(RELATIONS)}
+_ATTRIBUTES: list[int | str] = ["IDX", "LENGTH", "HEAD", "SENT_START", "IS_SPACE"]
+_PARSER_BATCH = 32
+# The lemmatizer leaves base forms alone, and knows them by these features.
+_BASE_FORMS = {
+    "NN": "Number=Sing",
+    "VB": "VerbForm=Inf",
+    "VBP": "Tense=Pres|VerbForm=Fin",
+    "JJ": "Degree=Pos",
+}
+
+
+class Parser:
+    """One loaded model. Its tokens, sentences, tags and heads equal the stock pipeline's.
+
+    Named entities are not computed. The attribute ruler, a third of the remaining time, gives way
+    to a table from tag to coarse class, and each distinct word and tag is lemmatised once.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.nlp = spacy.load(folder, exclude=["ner", "senter", "attribute_ruler", "vectors"])
+        missing = {"tok2vec", "tagger", "parser", "lemmatizer"} - set(self.nlp.pipe_names)
+        if missing:
+            raise InputError(
+                f"The spaCy model in {folder} has no {', '.join(sorted(missing))}. "
+                "Use an English pipeline such as en_core_web_lg."
+            )
+        # Mapped, the table is shared by all workers and only the rows in use are read.
+        vectors = self.nlp.vocab.vectors
+        vectors.data = np.asarray(np.load(folder / "vocab" / "vectors", mmap_mode="r"))
+        vectors.key2row = srsly.read_msgpack(folder / "vocab" / "key2row")
+        self._pipes: dict[str, Any] = dict(self.nlp.pipeline)
+        # numpy's BLAS is faster than BLIS at these sizes.
+        for name in ("tok2vec", "parser"):
+            for layer in self._pipes[name].model.walk():
+                layer.ops = NumpyOps(use_blis=False)
+        self.lemma = lru_cache(maxsize=200_000)(self._lemma)
+        self._lemma_checksum = lru_cache(maxsize=200_000)(self._checksum)
+
+    def parse(self, texts: Sequence[str]) -> Iterator[NDArray[Any]]:
+        """The tokens of each text, as `TOKEN_FIELDS`."""
+        # Encoded one at a time, a text's result can't depend on its neighbours in a batch.
+        encoded = (self._pipes["tok2vec"](self.nlp.make_doc(text)) for text in texts)
+        tagged = map(self._pipes["tagger"], encoded)
+        for doc in self._pipes["parser"].pipe(tagged, batch_size=_PARSER_BATCH):
+            yield self._tokens(doc)
+
+    def _lemma(self, word: str, tag: str) -> str:
+        doc = Doc(
+            self.nlp.vocab,
+            words=[word],
+            pos=[CLASS_OF_TAG[tag]],
+            morphs=[_BASE_FORMS.get(tag, "")],
+        )
+        return str(self._pipes["lemmatizer"].lemmatize(doc[0])[0]).lower()
+
+    def _checksum(self, word_id: int, tag: int) -> int:
+        return zlib.crc32(self.lemma(self.nlp.vocab.strings[word_id], TAGS[tag]).encode())
+
+    def _tokens(self, doc: Doc) -> NDArray[Any]:
+        start, length, offset, opens, is_space = doc.to_array(_ATTRIBUTES).astype(np.int64).T
+        kept = np.flatnonzero(is_space == 0)
+        words, tags, relations = doc.to_array(["LOWER", "TAG", "DEP"])[kept].T.tolist()
+        tag_indices = [_TAG_INDEX.get(tag, 0) for tag in tags]
+        tokens = np.empty(len(kept), dtype=TOKEN_FIELDS)
+        tokens["start"] = start[kept]
+        tokens["end"] = (start + length)[kept]
+        tokens["sentence"] = np.unique(np.cumsum(opens == 1)[kept], return_inverse=True)[1]
+        tokens["head"] = np.searchsorted(kept, _heads_past_spaces(offset, is_space == 1)[kept])
+        tokens["tag"] = tag_indices
+        tokens["relation"] = [_RELATION_INDEX.get(relation, 0) for relation in relations]
+        tokens["lemma"] = list(map(self._lemma_checksum, words, tag_indices))
+        return tokens
+
+
+def _heads_past_spaces(offset: NDArray[np.int64], is_space: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """Each token's nearest ancestor that is not white space, or itself if it has none."""
+    stock = np.arange(len(offset)) + offset
+    heads = stock.copy()
+    for token in np.flatnonzero(is_space[stock] & ~is_space):
+        head = stock[token]
+        while is_space[head] and stock[head] != head:
+            head = stock[head]
+        heads[token] = token if is_space[head] else head
+    return heads

@@ -1,0 +1,53 @@
+"""Word vectors, from the spaCy model or from the user's own file."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robustness.errors import InputError
+
+Matrix = NDArray[np.float32]
+
+
+@dataclass(frozen=True, eq=False)
+class Vectors:
+    """A table of vectors, and `row_of`, which gives a word's row or -1."""
+
+    table: Matrix
+    row_of: Callable[[str], int]
+
+    def unit(self, words: Sequence[str]) -> tuple[Matrix, NDArray[np.bool_]]:
+        """Unit-length vectors of those `words` that have one, and which words those are."""
+        rows = np.fromiter(map(self.row_of, words), dtype=np.int64, count=len(words))
+        known = rows >= 0
+        found = self.table[rows[known]]
+        lengths = np.sqrt(np.einsum("ij,ij->i", found, found))
+        known[known] = lengths > 0
+        return found[lengths > 0] / lengths[lengths > 0, None], known
+
+
+def read_vectors(path: Path) -> Vectors:
+    """Read GloVe text, or word2vec or fastText text or binary (`.bin`), gzipped or not."""
+    from gensim.models import KeyedVectors
+    from gensim.utils import open as open_file
+
+    try:
+        with open_file(str(path), "rb") as file:
+            first = file.readline(10_000).split()
+        # word2vec opens with its two dimensions; GloVe goes straight to the first word.
+        has_header = len(first) == 2 and all(map(bytes.isdigit, first))
+        keyed = KeyedVectors.load_word2vec_format(
+            str(path), binary=".bin" in path.suffixes, no_header=not has_header
+        )
+    except (OSError, ValueError, EOFError, TypeError) as error:
+        raise InputError(
+            f"--vectors {path} is not readable as GloVe or word2vec vectors: {error}"
+        ) from error
+    rows: dict[str, int] = {}
+    for row, word in enumerate(keyed.index_to_key):
+        # Words are looked up in lower case; the commonest spelling comes first in these files.
+        rows.setdefault(str(word).lower(), row)
+    return Vectors(keyed.vectors, lambda word: rows.get(word, -1))

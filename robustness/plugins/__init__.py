@@ -1,0 +1,1 @@
+"""The plugin protocols, their registry and their conformance checks."""

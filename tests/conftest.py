@@ -1,0 +1,41 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from robustness.language.toolkit import Language
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=30,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The real corpora, which can't be redistributed."""
+    if not SHARED_DATA.is_dir():
+        pytest.skip("the real corpora are not in ../shared/data, and can't be redistributed")
+    return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def asap_file(shared_data):
+    return shared_data / "asap" / "training_set_rel3.tsv"
+
+
+@pytest.fixture(scope="session")
+def cache_dir(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(scope="session")
+def language(cache_dir):
+    return Language(cache_dir=cache_dir)
