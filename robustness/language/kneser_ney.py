@@ -1,0 +1,166 @@
+"""Interpolated modified Kneser-Ney, as KenLM's `lmplz` estimates it (Heafield et al. 2013)."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+UNKNOWN, START, END = range(3)
+"""The indices of `<unk>`, `<s>` and `</s>` in every vocabulary."""
+
+_SYMBOLS = ("<unk>", "<s>", "</s>")
+# KenLM also reads "<UNK>" as the unknown word.
+_NOT_WORDS = frozenset([*_SYMBOLS, "<UNK>", ""])
+# For counts of 0, 1, 2 and more, as `lmplz --discount_fallback` has them.
+_FALLBACK_DISCOUNTS = np.array([0.0, 0.5, 1.0, 1.5])
+# What KenLM's reader accepts as it is built by default.
+_ORDERS = range(2, 7)
+
+
+@dataclass(frozen=True, eq=False)
+class Ngrams:
+    """All n-grams of one length, sorted by context and then by word."""
+
+    context: Integers
+    """The row of all but the last word among the n-grams one shorter; 0 for unigrams."""
+    word: Integers
+    """The last word's index in the vocabulary."""
+    probability: Floats
+    """Of the word after the context, interpolated. `<s>` is never predicted, and has 0."""
+    backoff: Floats
+    """The weight of the shorter context after this n-gram; 1 where nothing follows it."""
+
+
+@dataclass(frozen=True, eq=False)
+class NgramModel:
+    """A vocabulary, and its unigrams, bigrams and so on. A unigram's row is its word's index."""
+
+    vocabulary: tuple[str, ...]
+    ngrams: tuple[Ngrams, ...]
+
+    @property
+    def order(self) -> int:
+        return len(self.ngrams)
+
+    def distribution(self, history: Sequence[int]) -> Floats:
+        """Each word's probability after the words with indices `history`, `START` included."""
+        probabilities = self.ngrams[0].probability.copy()
+        for length in range(1, min(self.order, len(history) + 1)):
+            row = self._row(history[-length:])
+            if row is None:
+                break
+            longer = self.ngrams[length]
+            first, last = longer.context.searchsorted((row, row + 1))
+            probabilities *= self.ngrams[length - 1].backoff[row]
+            probabilities[longer.word[first:last]] = longer.probability[first:last]
+        return probabilities
+
+    def _row(self, words: Sequence[int]) -> int | None:
+        row = words[0]
+        for ngrams, word in zip(self.ngrams[1:], words[1:], strict=False):
+            first, last = ngrams.context.searchsorted((row, row + 1))
+            row = int(first + ngrams.word[first:last].searchsorted(word))
+            if row == last or ngrams.word[row] != word:
+                return None
+        return row
+
+
+@dataclass(frozen=True, eq=False)
+class _Counts:
+    """The n-grams of one length. `suffix` is the row of all but the first word."""
+
+    context: Integers
+    word: Integers
+    suffix: Integers
+    occurrences: Integers
+
+
+def estimate(sentences: Iterable[Sequence[str]], order: int = 3) -> NgramModel:
+    """The model of `sentences`, whose tokens hold no white space.
+
+    Tokens spelt like the model's own symbols are skipped, as by `lmplz --skip_symbols`. A corpus
+    of no sentences counts as one empty sentence.
+    """
+    if order not in _ORDERS:
+        raise ValueError(f"The order must be from {_ORDERS[0]} to {_ORDERS[-1]}, not {order}.")
+    vocabulary, stream = _encoded(list(sentences) or [()])
+    counts = _count(stream, len(vocabulary), order)
+
+    # Unigrams are interpolated with the uniform distribution over every word but <s>.
+    probabilities = [np.array([1 / (len(vocabulary) - 1)])]
+    backoffs = []
+    for level, longer in zip(counts, [*counts[1:], None], strict=True):
+        shorter = probabilities[-1]
+        adjusted = _adjusted(level, longer)
+        discount = _discounts(adjusted)[np.minimum(adjusted, 3)]
+        totals = np.bincount(level.context, adjusted, len(shorter))
+        freed = np.bincount(level.context, discount, len(shorter))
+        backoff = np.divide(freed, totals, out=np.ones(len(shorter)), where=totals > 0)
+        own = (adjusted - discount) / totals[level.context]
+        probabilities.append(own + backoff[level.context] * shorter[level.suffix])
+        backoffs.append(backoff)
+    backoffs.append(np.ones(len(counts[-1].word)))
+    probabilities[1][START] = 0
+    ngrams = (
+        Ngrams(level.context, level.word, probability, backoff)
+        for level, probability, backoff in zip(counts, probabilities[1:], backoffs[1:], strict=True)
+    )
+    return NgramModel(vocabulary, tuple(ngrams))
+
+
+def _encoded(sentences: Sequence[Sequence[str]]) -> tuple[tuple[str, ...], Integers]:
+    """The vocabulary, and the corpus as indices into it with each sentence in `<s>` and `</s>`."""
+    tokens = list(chain.from_iterable(sentences))
+    vocabulary = (*_SYMBOLS, *(word for word in dict.fromkeys(tokens) if word not in _NOT_WORDS))
+    index = {word: row for row, word in enumerate(vocabulary)} | dict.fromkeys(_NOT_WORDS, UNKNOWN)
+    lengths = np.array([len(sentence) + 2 for sentence in sentences])
+    ends = lengths.cumsum()
+    stream = np.full(ends[-1], UNKNOWN, dtype=np.int64)
+    stream[ends - lengths] = START
+    stream[ends - 1] = END
+    stream[stream == UNKNOWN] = np.fromiter(map(index.__getitem__, tokens), np.int64, len(tokens))
+    return vocabulary, stream[stream != UNKNOWN]
+
+
+def _count(stream: Integers, size: int, order: int) -> list[_Counts]:
+    """The n-grams of each length up to `order`. None runs on past the end of a sentence."""
+    root = np.zeros(size, dtype=np.int64)
+    predicted = np.bincount(stream[stream != START], minlength=size)
+    counts = [_Counts(root, np.arange(size), root, predicted)]
+    # Where an n-gram of the latest length ends, and its row at each such place.
+    ends, rows = np.arange(len(stream)), stream.copy()
+    for _ in range(1, order):
+        ends = ends[stream[ends] != END] + 1
+        keys, found, occurrences = np.unique(
+            rows[ends - 1] * size + stream[ends], return_inverse=True, return_counts=True
+        )
+        suffix = np.empty_like(keys)
+        suffix[found] = rows[ends]
+        rows[ends] = found
+        counts.append(_Counts(keys // size, keys % size, suffix, occurrences))
+    return counts
+
+
+def _adjusted(level: _Counts, longer: _Counts | None) -> Integers:
+    """How many distinct words precede each n-gram or, where none can, how often it occurs."""
+    if longer is None:
+        return level.occurrences
+    preceding = np.bincount(longer.suffix, minlength=len(level.word))
+    return np.where(preceding > 0, preceding, level.occurrences)
+
+
+def _discounts(adjusted: Integers) -> Floats:
+    """What to take from counts of 0, 1, 2 and more (Chen and Goodman 1998, equation 26)."""
+    having = np.bincount(np.minimum(adjusted, 5), minlength=5)
+    if not having[1:4].all():
+        return _FALLBACK_DISCOUNTS
+    count = np.arange(1, 4)
+    y = having[1] / (having[1] + 2 * having[2])
+    discounts = count - (count + 1) * y * having[count + 1] / having[count]
+    # `lmplz` allows a discount of 0, but that can leave a backoff of 0, which KenLM won't load.
+    return np.append(0.0, discounts) if (discounts > 0).all() else _FALLBACK_DISCOUNTS
