@@ -1,0 +1,105 @@
+"""The layout and rubrics of ASAP-AES (Hewlett Foundation, 2012)."""
+
+from collections.abc import Collection, Mapping
+
+from robustness.data.cells import name_key
+from robustness.data.entries import Entry
+from robustness.data.essays import Sample, Scale
+from robustness.data.scores import Trait, describe_label, read_sample
+from robustness.data.selection import Selection
+from robustness.data.tables import Table
+from robustness.errors import InputError, unknown
+
+HOLISTIC = "holistic"
+
+_HOLISTIC_SCALES = {
+    "1": Scale(2, 12),
+    "2": Scale(1, 6),
+    "3": Scale(0, 3),
+    "4": Scale(0, 3),
+    "5": Scale(0, 4),
+    "6": Scale(0, 4),
+    "7": Scale(0, 30),
+    "8": Scale(0, 60),
+}
+_TRAIT_SCALES = {"7": Scale(0, 3), "8": Scale(1, 6)}
+_TRAITS = {
+    "7": ("ideas", "organization", "style", "conventions"),
+    "8": ("ideas", "organization", "voice", "word_choice", "sentence_fluency", "conventions"),
+}
+_DEFAULT_TRAITS = ("style", "word_choice", "sentence_fluency")
+
+
+def is_asap(table: Table, prompts: Collection[str]) -> bool:
+    keys = set(map(name_key, table.columns))
+    return (
+        {"essayid", "essayset", "essay"} <= keys
+        and bool({"domain1score", "rater1trait1"} & keys)
+        and set(prompts) <= set(_HOLISTIC_SCALES)
+    )
+
+
+def asap_samples(
+    table: Table, prompts: Mapping[str, list[Entry]], selection: Selection, notes: list[str]
+) -> list[Sample]:
+    """A sample for each chosen pair of prompt and trait."""
+    held = {prompt: _traits(table, prompt, prompts[prompt]) for prompt in prompts}
+    chosen = _named(held, selection, notes) if selection.traits else _defaults(held, selection)
+    notes.append("Recognised ASAP by its columns.")
+    if any(trait.name != HOLISTIC for _, trait in chosen):
+        notes.append(describe_label(selection.rater))
+    if any(trait.name == HOLISTIC for _, trait in chosen):
+        notes.append("The holistic label is domain1_score, whatever --rater says.")
+    samples = []
+    for prompt, trait in chosen:
+        known = (_HOLISTIC_SCALES if trait.name == HOLISTIC else _TRAIT_SCALES)[prompt]
+        scale = selection.scale or known
+        samples.append(read_sample(table, prompts[prompt], trait, scale, selection.rater))
+    return samples
+
+
+def _traits(table: Table, prompt: str, entries: list[Entry]) -> list[Trait]:
+    """The prompt's traits that this copy of the file has scores for."""
+
+    def raters(suffix: str) -> tuple[int, ...]:
+        places = [table.find(f"rater{rater}_{suffix}") for rater in (1, 2)]
+        return () if None in places else tuple(place for place in places if place is not None)
+
+    traits = [
+        Trait(name, raters=raters(f"trait{number}"))
+        for number, name in enumerate(_TRAITS.get(prompt, ()), 1)
+    ]
+    if (holistic := table.find("domain1_score")) is not None:
+        traits.append(Trait(HOLISTIC, holistic, raters("domain1")))
+    return [t for t in traits if any(e.row.cells[place] for e in entries for place in t.places)]
+
+
+def _defaults(held: Mapping[str, list[Trait]], selection: Selection) -> list[tuple[str, Trait]]:
+    usual = {p: [trait for trait in held[p] if trait.name in _DEFAULT_TRAITS] for p in held}
+    if selection.prompts or not any(usual.values()):
+        for prompt, traits in held.items():
+            usual[prompt] = usual[prompt] or [t for t in traits if t.name == HOLISTIC]
+            if not usual[prompt]:
+                choices = ", ".join(trait.name for trait in traits) or "none"
+                raise InputError(
+                    f"ASAP prompt {prompt} has no scores for a default trait in this file. "
+                    f"Choose another --prompt, or a --trait from: {choices}."
+                )
+    return [(prompt, trait) for prompt, traits in usual.items() for trait in traits]
+
+
+def _named(
+    held: Mapping[str, list[Trait]], selection: Selection, notes: list[str]
+) -> list[tuple[str, Trait]]:
+    chosen: list[tuple[str, Trait]] = []
+    for name in selection.traits:
+        key = HOLISTIC if name_key(name) == "domain1score" else name_key(name)
+        found = [(p, trait) for p in held for trait in held[p] if name_key(trait.name) == key]
+        if not found:
+            what = f"trait for prompt {', '.join(held)}:" if selection.prompts else "trait"
+            raise unknown(what, name, dict.fromkeys(t.name for p in held for t in held[p]))
+        chosen += found
+    for prompt in held if selection.prompts else ():
+        if prompt not in dict(chosen):
+            notes.append(f"Skipped prompt {prompt}, which has none of the chosen traits.")
+    return list(dict.fromkeys(chosen))

@@ -1,0 +1,81 @@
+"""One cell's text, and what it says as a name or a number."""
+
+import math
+import re
+import unicodedata
+from functools import lru_cache
+
+_MISSING = frozenset(
+    {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "nil", "missing", "\\n"}
+    | {"-", "--", "–", "—", ".", "?"}
+)
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+
+
+def decode(content: bytes) -> str:
+    """A file's text, with Unix line ends."""
+    import ftfy
+
+    return _unix_line_ends(ftfy.guess_bytes(content)[0].removeprefix("\ufeff"))
+
+
+def _unix_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def cell_text(value: object) -> str:
+    """A typed value as a CSV file would hold it, so that every format gives the same text."""
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value:.15g}"
+    text = decode(value) if isinstance(value, bytes) else _unix_line_ends(str(value))
+    return encodable(text).strip()
+
+
+def encodable(text: str) -> str:
+    """`text` with U+FFFD for each lone surrogate, which UTF-8 can't carry."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def words(name: str) -> list[str]:
+    """The words and numbers of a name: `Rater1 wordChoice` has rater, 1, word and choice."""
+    return _WORD.findall(_CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", name)).casefold())
+
+
+def name_key(name: str) -> str:
+    """What is left of a name without letter case, spaces and punctuation."""
+    return "".join(words(name)) or name.strip()
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().casefold() in _MISSING
+
+
+@lru_cache(maxsize=4096)
+def parse_number(cell: str) -> float | None:
+    """The finite number in a cell, with a decimal point or comma, or None if it holds none."""
+    # A leading apostrophe is how a spreadsheet marks a number kept as text.
+    text = cell.strip().removeprefix("'").replace("−", "-")
+    if len(text) > 40 or not _NUMBER.fullmatch(text):
+        return None
+    return float(text.replace(",", "."))
+
+
+def excerpt(cell: str) -> str:
+    """A cell quoted for a message: short, and with control characters escaped."""
+    return repr(cell if len(cell) <= 60 else cell[:57] + "...")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: list[str], most: int = 8) -> str:
+    """Names for a note, cut short where there are many."""
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(excerpt(name) for name in names[:most]) + more

@@ -1,0 +1,97 @@
+"""Which columns hold the text, the id, the prompt and the group."""
+
+from dataclasses import dataclass
+
+from robustness.data import names
+from robustness.data.cells import excerpt, listed, name_key, parse_number, words
+from robustness.data.selection import Selection
+from robustness.data.tables import Table
+from robustness.errors import InputError
+
+_SAMPLED_ROWS = 500
+_PROSE_WORDS = 4
+_LONGEST_INFERRED_NAME = 60
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The places of the columns that are not scores."""
+
+    text: int
+    id: int | None
+    prompt: int | None
+    group: int | None
+
+    @property
+    def places(self) -> set[int]:
+        return {p for p in (self.text, self.id, self.prompt, self.group) if p is not None}
+
+
+def find_roles(table: Table, selection: Selection, notes: list[str]) -> Roles:
+    """The columns that the user named, and the likeliest for the rest."""
+
+    def named(name: str | None, option: str) -> int | None:
+        return None if name is None else table.column(name, option)
+
+    text = named(selection.text_column, "--text-column")
+    essay_id = named(selection.id_column, "--id-column")
+    prompt = named(selection.prompt_column, "--prompt-column")
+    group = named(selection.group_column, "--group-column")
+    if prompt is None:
+        prompt = _first_named(table, names.PROMPT, {text, essay_id})
+    if text is None:
+        text = _text_column(table, {essay_id, prompt, group})
+    if essay_id is None:
+        essay_id = _first_named(table, names.ID, {text, prompt})
+    if essay_id is None:
+        essay_id = _distinct_id_column(table, {text, prompt})
+    found = {"text": text, "id": essay_id, "prompt": prompt, "group": group}
+    said = [f"{role} {excerpt(table.columns[p])}" for role, p in found.items() if p is not None]
+    notes.append(f"Columns: {', '.join(said)}.")
+    return Roles(text, essay_id, prompt, group)
+
+
+def _first_named(table: Table, usual: tuple[str, ...], taken: set[int | None]) -> int | None:
+    places = (table.find(name) for name in usual)
+    free = (place for place in places if place is not None and place not in taken)
+    return next((place for place in free if any(row.cells[place] for row in table.rows)), None)
+
+
+def _distinct_id_column(table: Table, taken: set[int | None]) -> int | None:
+    """A column such as `student_id` or `filename` serves only if it tells all essays apart."""
+    for place, column in enumerate(table.columns):
+        if place not in taken and {"id", "uuid", "filename", "file"} & set(words(column)):
+            ids = {row.cells[place] for row in table.rows} - {""}
+            if len(ids) == len(table.rows):
+                return place
+    return None
+
+
+def _text_column(table: Table, taken: set[int | None]) -> int:
+    free = [place for place in range(len(table.columns)) if place not in taken]
+    rows = table.rows[:: max(1, len(table.rows) // _SAMPLED_ROWS)]
+    cells = {place: [row.cells[place] for row in rows if row.cells[place]] for place in free}
+    worded = [p for p in free if not cells[p] or None in map(parse_number, cells[p])]
+    usual = [place for place in worded if name_key(table.columns[place]) in names.TEXT]
+    prose = [
+        place
+        for place in worded
+        if sum(len(cell.split()) for cell in cells[place]) > _PROSE_WORDS * len(cells[place])
+    ]
+    varied = [place for place in prose if 2 * len(set(cells[place])) > len(cells[place])]
+    likely = [place for place in usual if place in prose] or varied or usual or prose
+    if len(likely) != 1:
+        problem = "several columns that could hold" if likely else "no column that seems to hold"
+        choices = [table.columns[place] for place in likely] or list(table.columns)
+        raise InputError(
+            f"{table.name} has {problem} the essays. "
+            f"Pass --text-column with one of: {listed(choices, most=40)}."
+        )
+    name = table.columns[likely[0]]
+    table.find(name)
+    if len(name) > _LONGEST_INFERRED_NAME or (name.endswith((".", "!")) and " " in name):
+        raise InputError(
+            f"{table.name} seems to have no header: its essays are under {excerpt(name)}. Add a "
+            "first row that names the columns or, if that is the name, pass it to --text-column."
+        )
+    return likely[0]

@@ -1,0 +1,113 @@
+"""Each row as an essay with an id and a prompt, before any score is read."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from robustness.data.cells import excerpt, is_missing
+from robustness.data.columns import Roles
+from robustness.data.essays import Essay
+from robustness.data.limits import MAX_ESSAY_CHARACTERS
+from robustness.data.tables import Row, Table
+from robustness.errors import InputError, unknown
+
+ONLY_PROMPT = "1"
+"""The prompt of a table that has no prompt column."""
+
+_WHOLE_FLOAT = re.compile(r"(\d+)[.,]0+")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """An unscored essay and the row that it came from."""
+
+    row: Row
+    essay: Essay
+
+
+def read_entries(table: Table, roles: Roles, prompt: str, notes: list[str]) -> list[Entry]:
+    """Every row's essay. `prompt` serves where the table has no prompt column."""
+    prompts = [prompt] * len(table.rows) if roles.prompt is None else _prompts(table, roles.prompt)
+    ids = _ids(table, roles.id, prompts, notes)
+    entries = []
+    for row, essay_id, own_prompt in zip(table.rows, ids, prompts, strict=True):
+        text = row.cells[roles.text]
+        if len(text) > MAX_ESSAY_CHARACTERS:
+            raise InputError(
+                f"{table.where(row, roles.text)}: essay {excerpt(essay_id)} has {len(text):,} "
+                f"characters, over the limit of {MAX_ESSAY_CHARACTERS:,}. Shorten or remove it."
+            )
+        group = None if roles.group is None else row.cells[roles.group] or None
+        entries.append(Entry(row, Essay(essay_id, text, prompt=own_prompt, group=group)))
+    return entries
+
+
+def by_prompt(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
+    """Each prompt's essays, with prompts in natural order: 2 comes before 10."""
+    grouped: dict[str, list[Entry]] = {}
+    for entry in entries:
+        grouped.setdefault(entry.essay.prompt, []).append(entry)
+    order = sorted(grouped, key=lambda prompt: re.sub(r"\d+", lambda m: m[0].zfill(20), prompt))
+    return {prompt: grouped[prompt] for prompt in order}
+
+
+def match_prompts(wanted: Iterable[str], prompts: Collection[str]) -> list[str]:
+    """The table's own spelling of each prompt that the user named."""
+    spelling = {_prompt_key(prompt): prompt for prompt in prompts}
+    matched = []
+    for name in wanted:
+        if _prompt_key(name) not in spelling:
+            raise unknown("prompt", name, prompts)
+        matched.append(spelling[_prompt_key(name)])
+    return list(dict.fromkeys(matched))
+
+
+def _whole(cell: str) -> str:
+    """7 for 7.0, as a column of whole numbers is often saved."""
+    match = _WHOLE_FLOAT.fullmatch(cell)
+    return match[1] if match else cell
+
+
+def _prompt_key(prompt: str) -> str:
+    return _whole(" ".join(prompt.split())).casefold()
+
+
+def _prompts(table: Table, column: int) -> list[str]:
+    first_spelling: dict[str, str] = {}
+    prompt_of: dict[str, str] = {}
+    for row in table.rows:
+        cell = row.cells[column]
+        if cell in prompt_of:
+            continue
+        if is_missing(cell):
+            raise InputError(
+                f"{table.where(row, column)}: the prompt is missing. Fill it in, remove the row, "
+                "or name another column with --prompt-column."
+            )
+        tidy = _whole(" ".join(cell.split()))
+        prompt_of[cell] = first_spelling.setdefault(_prompt_key(cell), tidy)
+    return [prompt_of[row.cells[column]] for row in table.rows]
+
+
+def _ids(table: Table, column: int | None, prompts: list[str], notes: list[str]) -> list[str]:
+    if column is None:
+        notes.append("There is no id column, so essays are numbered from 1 in the file's order.")
+        return [str(number) for number in range(1, len(table.rows) + 1)]
+    ids = [row.cells[column] for row in table.rows]
+    if all(map(_WHOLE_FLOAT.fullmatch, ids)):
+        ids = [_whole(essay_id) for essay_id in ids]
+    remedy = "Give each essay its own id, or name another column with --id-column."
+    first_row: dict[tuple[str, str], int] = {}
+    for row, essay_id, prompt in zip(table.rows, ids, prompts, strict=True):
+        if not essay_id:
+            raise InputError(f"{table.where(row, column)}: the id is missing. {remedy}")
+        if (prompt, essay_id) in first_row:
+            raise InputError(
+                f"{table.where(row, column)}: the id {excerpt(essay_id)} is a duplicate of row "
+                f"{first_row[prompt, essay_id]}. {remedy}"
+            )
+        first_row[prompt, essay_id] = row.number
+    if len(set(ids)) == len(ids):
+        return ids
+    notes.append("Ids repeat across prompts, so each essay's id is PROMPT/ID.")
+    return [f"{prompt}/{essay_id}" for prompt, essay_id in zip(prompts, ids, strict=True)]

@@ -1,0 +1,111 @@
+"""From a user's file, folder or DataFrame to the samples of an audit."""
+
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, get_args
+
+from robustness.data.asap import asap_samples, is_asap
+from robustness.data.cells import cell_text, counted, excerpt
+from robustness.data.columns import find_roles
+from robustness.data.entries import ONLY_PROMPT, by_prompt, match_prompts, read_entries
+from robustness.data.essays import Dataset, Essay, Sample
+from robustness.data.limits import read_bytes
+from robustness.data.rubrics import table_samples
+from robustness.data.selection import Rater, Selection
+from robustness.data.tables import Table, frame_table, parse_table, read_table
+from robustness.data.tasks import arrange, with_questions
+from robustness.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Source: TypeAlias = "str | Path | DataFrame | None"
+"""A table, a folder of .txt files, a DataFrame, or None for the demo corpus."""
+
+DEMO = "demo"
+DEMO_QUESTION = (
+    "Tell about a time when something did not go as you had planned. "
+    "Explain what happened and what you learned from it."
+)
+
+
+def load_dataset(source: Source, selection: Selection, *, folds: int = 5) -> Dataset:
+    """Read the tasks that `selection` picks. Whatever was inferred or skipped is in the notes."""
+    selection = _with_valid_rater(selection)
+    table = _read(source)
+    notes = list(table.notes)
+    roles = find_roles(table, selection, notes)
+    prompts = by_prompt(read_entries(table, roles, _only_prompt(source), notes))
+    chosen = {p: prompts[p] for p in match_prompts(selection.prompts, prompts) or prompts}
+    pool = selection.pool
+    if is_asap(table, prompts):
+        samples, pool = asap_samples(table, chosen, selection, notes), bool(pool)
+    else:
+        samples = table_samples(table, roles, prompts, chosen, selection, notes)
+
+    by_trait: dict[str, list[Sample]] = {}
+    for sample in samples:
+        by_trait.setdefault(sample.task.trait, []).append(sample)
+    tasks = []
+    for trait, own in by_trait.items():
+        if unscored := sum(len(prompts[s.task.prompt]) - len(s.essays) for s in own):
+            notes.append(
+                f"Skipped {counted(unscored, 'essay')} with a missing score for {excerpt(trait)}."
+            )
+        tasks += arrange(table.name, own, pool, folds, notes)
+
+    questions = _read_questions(selection.prompt_texts, prompts)
+    if source is None:
+        questions.setdefault(DEMO, DEMO_QUESTION)
+        notes = ["The demo essays are model-written and model-labelled."]
+    return Dataset(
+        name=table.name,
+        essays=len(table.rows),
+        sha256=table.sha256,
+        samples=tuple(with_questions(sample, questions) for sample in tasks),
+        notes=tuple(dict.fromkeys(notes)),
+    )
+
+
+def load_essays(source: Source, selection: Selection) -> tuple[Essay, ...]:
+    """The essays of the chosen prompts in the file's order, without scores."""
+    table = _read(source)
+    entries = read_entries(table, find_roles(table, selection, []), _only_prompt(source), [])
+    chosen = set(match_prompts(selection.prompts, by_prompt(entries)))
+    return tuple(entry.essay for entry in entries if not chosen or entry.essay.prompt in chosen)
+
+
+def _read(source: Source) -> Table:
+    if source is None:
+        return parse_table(DEMO, files("robustness.data.demo").joinpath("essays.csv").read_bytes())
+    if isinstance(source, str | os.PathLike):
+        return read_table(Path(source))
+    from pandas import DataFrame
+
+    if not isinstance(source, DataFrame):
+        raise InputError(f"The data must be a path or a DataFrame, not {type(source).__name__}.")
+    return frame_table(source)
+
+
+def _only_prompt(source: Source) -> str:
+    return DEMO if source is None else ONLY_PROMPT
+
+
+def _with_valid_rater(selection: Selection) -> Selection:
+    for rater in get_args(Rater):
+        if str(selection.rater).strip().casefold() == rater:
+            return replace(selection, rater=rater)
+    raise unknown("rater", str(selection.rater), get_args(Rater))
+
+
+def _read_questions(paths: Mapping[str, Path], prompts: Collection[str]) -> dict[str, str]:
+    questions = {}
+    for name, path in paths.items():
+        (prompt,) = match_prompts([name], prompts)
+        questions[prompt] = cell_text(read_bytes(Path(path)))
+        if not questions[prompt]:
+            raise InputError(f"{path} is empty. --prompt-text needs the question as it was set.")
+    return questions

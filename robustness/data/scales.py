@@ -1,0 +1,113 @@
+"""Infer a trait's scale from its scores, and tell which prompts share one."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+from robustness.data.cells import excerpt
+from robustness.data.entries import Entry
+from robustness.data.essays import Scale
+from robustness.data.scores import Trait
+from robustness.data.tables import Table
+from robustness.errors import InputError
+
+Tally = Counter[float]
+
+_FINE_STEPS = (0.25, 0.2, 0.1, 0.05, 0.01)
+_NOTABLE_SHARE = 0.1
+_CHANCE = 0.01
+_REMEDY = "Correct it, leave it blank if it means no score, or pass --scale MIN:MAX[:STEP]."
+
+
+def tally_scores(table: Table, entries: Sequence[Entry], trait: Trait) -> Tally:
+    values = (table.number(entry.row, place) for entry in entries for place in trait.places)
+    return Counter(round(value, 5) for value in values if value is not None)
+
+
+def sharing_a_scale(tallies: Mapping[str, Tally]) -> list[list[str]]:
+    """The prompts that have scores, in groups whose ranges don't clearly differ."""
+    groups: list[tuple[list[str], Tally]] = []
+    chance = _CHANCE / len(tallies)
+    for prompt in sorted(tallies, key=lambda prompt: -tallies[prompt].total()):
+        own = tallies[prompt]
+        if not own:
+            continue
+        for prompts, shared in groups:
+            if not (_overshoots(own, shared, chance) or _overshoots(shared, own, chance)):
+                prompts.append(prompt)
+                shared.update(own)
+                break
+        else:
+            groups.append(([prompt], own.copy()))
+    return [prompts for prompts, _ in groups]
+
+
+def _overshoots(wide: Tally, narrow: Tally, chance: float) -> bool:
+    """Whether too many of `wide`'s scores lie beyond an end of `narrow`'s to be luck."""
+    low, high, size = min(narrow), max(narrow), wide.total()
+    beyond = max(
+        sum(count for value, count in wide.items() if value > high),
+        sum(count for value, count in wide.items() if value < low),
+    )
+    if beyond < max(2, _NOTABLE_SHARE * size):
+        return False
+    # The chance that the most extreme scores all fall to one side, were they dealt at random.
+    both = size + narrow.total()
+    return math.prod((size - dealt) / (both - dealt) for dealt in range(beyond)) < chance
+
+
+def infer_scale(table: Table, entries: Sequence[Entry], trait: Trait, tally: Tally) -> Scale:
+    """The narrowest scale that holds the scores, unless one of them looks like a slip."""
+    values = sorted(tally)
+
+    def suspect(value: float, why: str) -> InputError:
+        row, place = next(
+            (entry.row, place)
+            for entry in entries
+            for place in trait.places
+            if (number := table.number(entry.row, place)) is not None and round(number, 5) == value
+        )
+        cell = excerpt(row.cells[place])
+        return InputError(f"{table.where(row, place)}: the score {cell} {why}. {_REMEDY}")
+
+    if len(values) == 1:
+        raise all_the_same(table.name, trait.name, values[0])
+    step = _step(tally)
+    if step is None:
+        odd = next(value for value in values if not _on_grid(value, 0.5))
+        raise suspect(odd, "is between the steps of any scale that fits the others")
+    if values[0] < 0 <= values[1] and values[-1] != -values[0]:
+        raise suspect(values[0], "is the only negative value, so may be a code for no score")
+    below, above = max(pairwise(values), key=lambda pair: pair[1] - pair[0])
+    lower_is_usual = 2 * sum(tally[value] for value in values if value <= below) >= tally.total()
+    low, high = (values[0], below) if lower_is_usual else (above, values[-1])
+    if above - below > max(2 * max(step, 1), (high - low) / 2):
+        raise suspect(
+            above if lower_is_usual else below, f"is far from the others, {low:g} to {high:g}"
+        )
+    return Scale(values[0], values[-1], step)
+
+
+def all_the_same(source: str, what: str, value: float) -> InputError:
+    return InputError(
+        f"In {source}, every score for {what} is the same, {value:g}, so there is nothing to "
+        "learn or agree with. Choose another --trait or --prompt, or add essays with other scores."
+    )
+
+
+def _on_grid(value: float, step: float) -> bool:
+    return abs(value / step - round(value / step)) < 1e-6
+
+
+def _step(tally: Tally) -> float | None:
+    if all(_on_grid(value, 1) for value in tally):
+        # Rubrics that go up in fives or tens exist; a small sample of even scores proves nothing.
+        shared = math.gcd(*map(round, tally))
+        return shared if shared % 5 == 0 and len(tally) > 2 else 1
+    finer = sum(count for value, count in tally.items() if not _on_grid(value, 0.5))
+    if not finer:
+        return 0.5
+    if finer < max(2, _NOTABLE_SHARE * tally.total()):
+        return None
+    return next((s for s in _FINE_STEPS if all(_on_grid(value, s) for value in tally)), None)

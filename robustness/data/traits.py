@@ -1,0 +1,175 @@
+"""Which columns of a user's table are rubric scores, and which pairs are two raters'."""
+
+from collections import Counter
+from itertools import pairwise
+
+from robustness.data import names
+from robustness.data.cells import excerpt, is_missing, listed, name_key, parse_number, words
+from robustness.data.columns import Roles
+from robustness.data.scores import Trait, describe_label
+from robustness.data.selection import Selection
+from robustness.data.tables import Table
+from robustness.errors import InputError, unknown
+
+DEFAULT_TRAIT = "score"
+
+_HIGHEST_USUAL_SCORE = 100
+_MOST_POINTS = 25
+
+
+def choose_traits(
+    table: Table, roles: Roles, selection: Selection, notes: list[str]
+) -> list[Trait]:
+    """The traits to audit. There are none where the table has no human scores."""
+    tallies = {
+        place: _tally(table, place)
+        for place in range(len(table.columns))
+        if place not in roles.places
+    }
+    numeric = [place for place, tally in tallies.items() if _is_numeric(tally)]
+    paired = _rater_pairs(table, numeric)
+    rated = {name_key(trait.name) for trait in paired}
+    singles = [
+        Trait(table.columns[place], place)
+        for place, tally in tallies.items()
+        if (place in numeric or (tally and name_key(table.columns[place]) == DEFAULT_TRAIT))
+        and name_key(_rater(table.columns[place])[0]) not in rated
+    ]
+    resolved = [
+        Trait(f"{table.columns[place]}_resolved", place)
+        for place in numeric
+        if name_key(table.columns[place]) in rated
+    ]
+    likely = [
+        trait
+        for trait in sorted(paired + singles, key=lambda trait: trait.places)
+        if _looks_like_scores(trait.name, tallies[trait.places[0]])
+    ]
+    if selection.traits:
+        offered = list(dict.fromkeys(likely + paired + resolved))
+        filled = {place for place, tally in tallies.items() if tally}
+        traits = _named(table, selection.traits, offered, filled)
+    else:
+        traits = _inferred(table, likely, singles, tallies, selection)
+        used = {place for trait in traits for place in trait.places}
+        if traits:
+            notes.append(f"Score columns: {listed([table.columns[p] for p in sorted(used)], 20)}.")
+        if others := [table.columns[place] for place in numeric if place not in used]:
+            notes.append(f"Not audited unless named with --trait: {listed(others)}.")
+    for trait in resolved:
+        if trait not in traits and any(other in traits for other in paired):
+            column = excerpt(table.columns[trait.places[0]])
+            notes.append(f"To audit the column {column} itself, pass --trait {trait.name}.")
+    _check_raters(table, traits, selection)
+    if any(trait.raters for trait in traits):
+        notes.append(describe_label(selection.rater))
+    return traits
+
+
+def _tally(table: Table, place: int) -> Counter[float | None]:
+    """How often a column holds each number. None counts the cells that hold something else."""
+    tally: Counter[float | None] = Counter()
+    for cell, count in Counter(row.cells[place] for row in table.rows).items():
+        if not is_missing(cell):
+            tally[parse_number(cell)] += count
+    return tally
+
+
+def _is_numeric(tally: Counter[float | None]) -> bool:
+    # A few stray words must not hide a score column: they are reported when it is read.
+    return 2 * tally[None] < tally.total()
+
+
+def _looks_like_scores(name: str, tally: Counter[float | None]) -> bool:
+    parts = set(words(name))
+    if parts & {"id", "max", "min", "count", "num", "predicted", "pred", "prediction"}:
+        return False
+    if parts & names.SCORE_WORDS:
+        return True
+    if parts & names.TRAIT_WORDS and not parts & {"errors", "ratio", "rate"}:
+        return True
+    if parts & names.FACT_WORDS:
+        return False
+    points = {
+        value: count
+        for value, count in tally.items()
+        if value is not None and abs(value) <= _HIGHEST_USUAL_SCORE and value % 0.25 == 0
+    }
+    return sum(points.values()) >= 0.8 * tally.total() and len(points) <= min(
+        _MOST_POINTS, max(6, tally.total() - 1)
+    )
+
+
+def _rater(column: str) -> tuple[str, str | None]:
+    """The trait and the rater in a name such as `rater1_style`, `style_r2` or `score1`."""
+    parts = words(column)
+    for place, (word, number) in enumerate(pairwise(parts)):
+        rest = parts[:place] + parts[place + 2 :]
+        if number in ("1", "2", "3", "a", "b", "c") and (
+            word in names.RATER_WORDS or (word in ("score", "rating") and not rest)
+        ):
+            return "_".join(rest) or DEFAULT_TRAIT, {"a": "1", "b": "2"}.get(number, number)
+    return column, None
+
+
+def _rater_pairs(table: Table, numeric: list[int]) -> list[Trait]:
+    places = {_rater(table.columns[place]): place for place in numeric}
+    return [
+        Trait(name, raters=(place, places[name, "2"]))
+        for (name, rater), place in places.items()
+        if rater == "1" and (name, "2") in places
+    ]
+
+
+def _named(
+    table: Table, wanted: tuple[str, ...], offered: list[Trait], filled: set[int]
+) -> list[Trait]:
+    traits, absent = [], []
+    for name in wanted:
+        place = table.find(name)
+        special = [t for t in offered if name_key(t.name) == name_key(name)]
+        if special and (place is None or special[0].raters):
+            traits.append(special[0])
+        elif place is not None and place in filled:
+            traits.append(Trait(table.columns[place], place))
+        else:
+            absent.append(name)
+    if absent and (offered or traits):
+        raise unknown("trait", absent[0], [trait.name for trait in offered or traits])
+    return list(dict.fromkeys(traits))
+
+
+def _inferred(
+    table: Table,
+    likely: list[Trait],
+    singles: list[Trait],
+    tallies: dict[int, Counter[float | None]],
+    selection: Selection,
+) -> list[Trait]:
+    for trait in likely:
+        table.find(trait.name)
+    if not likely and (grades := [t.name for t in singles if "grade" in words(t.name)]):
+        raise InputError(
+            f"In {table.name}, {excerpt(grades[0])} could be a score or a school year. If it is "
+            f"the score, pass --trait {excerpt(grades[0])}; if not, --trait score and --scale."
+        )
+
+    def is_sure(trait: Trait) -> bool:
+        """Beside other scores, a column of one or two values is more likely a yes or no."""
+        named = set(words(trait.name)) & (names.SCORE_WORDS | names.TRAIT_WORDS)
+        return bool(named) or len(tallies[trait.places[0]]) > 2
+
+    traits = [trait for trait in likely if is_sure(trait)] or likely
+    if selection.rater != "1":
+        return [trait for trait in traits if trait.raters] or traits
+    return traits
+
+
+def _check_raters(table: Table, traits: list[Trait], selection: Selection) -> None:
+    single = [trait.name for trait in traits if not trait.raters]
+    if selection.rater != "1" and (single or not traits):
+        raise InputError(
+            f"--rater {selection.rater} needs two raters' columns, such as rater1_style and "
+            f"rater2_style, and {table.name} has none{f' for {listed(single)}' if single else ''}. "
+            "Leave --rater out."
+        )
