@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +35,8 @@ class Ngrams:
     """Of the word after the context, interpolated. `<s>` is never predicted, and has 0."""
     backoff: Floats
     """The weight of the shorter context after this n-gram; 1 where nothing follows it."""
+    mass_before: Floats
+    """The running total, from 0, of the probabilities before interpolation."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,18 +50,21 @@ class NgramModel:
     def order(self) -> int:
         return len(self.ngrams)
 
-    def distribution(self, history: Sequence[int]) -> Floats:
-        """Each word's probability after the words with indices `history`, `START` included."""
-        probabilities = self.ngrams[0].probability.copy()
-        for length in range(1, min(self.order, len(history) + 1)):
-            row = self._row(history[-length:])
+    def draw(self, history: Sequence[int], rng: Random) -> int:
+        """The index of a random next word. `history` holds the sentence so far, from `START`."""
+        for length in reversed(range(min(self.order, len(history) + 1))):
+            row = self._row(history[-length:]) if length else 0
             if row is None:
-                break
-            longer = self.ngrams[length]
-            first, last = longer.context.searchsorted((row, row + 1))
-            probabilities *= self.ngrams[length - 1].backoff[row]
-            probabilities[longer.word[first:last]] = longer.probability[first:last]
-        return probabilities
+                continue
+            ngrams = self.ngrams[length]
+            first, last = ngrams.context.searchsorted((row, row + 1))
+            # A draw beyond the context's own mass falls, as the backoff does, to a shorter one.
+            point = ngrams.mass_before[first] + rng.random()
+            drawn = ngrams.mass_before.searchsorted(point, side="right") - 1
+            if drawn < last:
+                return int(ngrams.word[drawn])
+        word = rng.randrange(START, len(self.vocabulary))
+        return UNKNOWN if word == START else word
 
     def _row(self, words: Sequence[int]) -> int | None:
         row = words[0]
@@ -93,7 +99,7 @@ def estimate(sentences: Iterable[Sequence[str]], order: int = 3) -> NgramModel:
 
     # Unigrams are interpolated with the uniform distribution over every word but <s>.
     probabilities = [np.array([1 / (len(vocabulary) - 1)])]
-    backoffs = []
+    backoffs, masses = [], []
     for level, longer in zip(counts, [*counts[1:], None], strict=True):
         shorter = probabilities[-1]
         adjusted = _adjusted(level, longer)
@@ -104,11 +110,12 @@ def estimate(sentences: Iterable[Sequence[str]], order: int = 3) -> NgramModel:
         own = (adjusted - discount) / totals[level.context]
         probabilities.append(own + backoff[level.context] * shorter[level.suffix])
         backoffs.append(backoff)
+        masses.append(np.append(0.0, own.cumsum()))
     backoffs.append(np.ones(len(counts[-1].word)))
     probabilities[1][START] = 0
     ngrams = (
-        Ngrams(level.context, level.word, probability, backoff)
-        for level, probability, backoff in zip(counts, probabilities[1:], backoffs[1:], strict=True)
+        Ngrams(level.context, level.word, *columns)
+        for level, *columns in zip(counts, probabilities[1:], backoffs[1:], masses, strict=True)
     )
     return NgramModel(vocabulary, tuple(ngrams))
 
