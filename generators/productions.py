@@ -1,0 +1,129 @@
+"""Dependency parses read as phrase structure: each head and its dependants make one phrase.
+
+A phrase is named by its head's relation and tag. Function words stand in the production itself, so
+that "she", "does" and "n't" go on agreeing. Other words are filed under their tag, relation and
+complements, so that a verb which took an object is only put where there is one.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from robustness.language.analysis import CLASS_OF_TAG, RELATIONS, TAGS, Analysis
+from robustness.language.surface import MASK
+
+
+class Category(NamedTuple):
+    """A nonterminal."""
+
+    level: str
+    relation: str = ""
+    tag: str = ""
+    detail: str = ""
+
+
+Production = tuple[Category, tuple[Category | str, ...]]
+
+SENTENCE = Category("sentence")
+
+_OPEN_CLASSES = {"NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM"}
+_OPEN_TAGS = {tag for tag, name in CLASS_OF_TAG.items() if name in _OPEN_CLASSES} - {"WRB"}
+_AUXILIARY_OR_NEGATION = re.compile(
+    r"'\w+|be|am|is|are|was|were|been|being|ha(?:ve|s|d|ving)|do|does|did|ai|n't|not"
+)
+_COMPLEMENTS = {"acomp", "attr", "ccomp", "dative", "dobj", "oprd", "prt", "xcomp"}
+_SPECIFIERS = {"det", "poss", "nummod"}
+_SUBJECTS = {"nsubj", "nsubjpass"}
+_WORD_EDGES = re.compile(r"[\w-][\w@-]")
+
+
+@dataclass(frozen=True)
+class Tree:
+    """One parsed sentence. `heads` counts from its first token."""
+
+    words: list[str]
+    tags: list[str]
+    relations: list[str]
+    heads: list[int]
+
+    @classmethod
+    def read(cls, analysis: Analysis, sentence: slice) -> "Tree | None":
+        """None if the parser split a word, as in "gon|na": the halves would not meet again."""
+        tokens = analysis.tokens[sentence]
+        starts, ends = tokens["start"].tolist(), tokens["end"].tolist()
+        written = [analysis.text[a:b].replace("’", "'") for a, b in zip(starts, ends, strict=True)]
+        for word, start in zip(written[1:], starts[1:], strict=True):
+            if word.lower() != "n't" and _WORD_EDGES.match(analysis.text, start - 1):
+                return None
+        tags = [TAGS[tag] for tag in tokens["tag"].tolist()]
+        return cls(
+            list(map(_inside_sentence, written, tags)),
+            tags,
+            [RELATIONS[relation] for relation in tokens["relation"].tolist()],
+            (tokens["head"] - sentence.start).tolist(),
+        )
+
+    @property
+    def is_clause(self) -> bool:
+        """Whether it has a subject, a stop, and no word that the parser could not place."""
+        has_subject = any(
+            relation in _SUBJECTS and self.heads[head] == head
+            for relation, head in zip(self.relations, self.heads, strict=True)
+        )
+        return has_subject and "." in self.tags[-2:] and "dep" not in self.relations
+
+    def productions(self) -> Iterator[Production]:
+        """The productions that derive the sentence from `SENTENCE`."""
+        members: list[list[int]] = [[] for _ in self.words]
+        for token, head in enumerate(self.heads):
+            members[token].append(token)
+            if head != token:
+                members[head].append(token)
+        leaves = [self._leaf(token, phrase) for token, phrase in enumerate(members)]
+        phrases = [
+            self._phrase(token) if len(phrase) > 1 else leaves[token]
+            for token, phrase in enumerate(members)
+        ]
+        for token, (leaf, phrase) in enumerate(zip(leaves, phrases, strict=True)):
+            if self.heads[token] == token:
+                yield SENTENCE, (phrase,)
+            if isinstance(phrase, Category) and phrase != leaf:
+                yield phrase, tuple(leaf if m == token else phrases[m] for m in members[token])
+            if isinstance(leaf, Category):
+                yield leaf, (self.words[token],)
+
+    def _leaf(self, token: int, phrase: list[int]) -> Category | str:
+        word, tag = self.words[token], self.tags[token]
+        if MASK.search(word):
+            return Category("word", self.relations[token], "mask", MASK.sub(_kind_of_mask, word))
+        if tag not in _OPEN_TAGS or _AUXILIARY_OR_NEGATION.fullmatch(word):
+            return word
+        taken = {self.relations[member] for member in phrase if member != token}
+        frame = sorted(taken & _COMPLEMENTS) + ["det"] * bool(taken & _SPECIFIERS)
+        # "Decided to play", but "kept playing".
+        frame += [self.tags[m] for m in phrase if m != token and self.relations[m] == "xcomp"]
+        if tag.startswith("RB"):
+            # "Very" comes before an adjective, and "away" after a verb.
+            head = self.heads[token]
+            frame += [CLASS_OF_TAG[self.tags[head]], "before" if token < head else "after"]
+        relation = "" if tag.startswith(("VB", "NN")) else self.relations[token]
+        return Category("word", relation, tag, " ".join(frame))
+
+    def _phrase(self, token: int) -> Category:
+        # A phrase keeps its side of its head, the head's class, and any preposition of its own.
+        head = self.heads[token]
+        above = CLASS_OF_TAG[self.tags[head]]
+        side = "before" if token < head else "after"
+        preposition = self.words[token] if self.tags[token] == "IN" else ""
+        detail = f"{side} {above} {preposition}"
+        return Category("phrase", self.relations[token], self.tags[token], detail)
+
+
+def _kind_of_mask(mask: re.Match[str]) -> str:
+    return mask[0].rstrip("0123456789")
+
+
+def _inside_sentence(word: str, tag: str) -> str:
+    """`word` without a capital that only its place gave it."""
+    return word if tag.startswith("NNP") or MASK.search(word) else word.lower()

@@ -1,0 +1,74 @@
+"""Tokens written out as a sentence, so that no scorer can tell a fake by its typing."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from robustness.language import surface
+
+_QUOTES = frozenset('"“”')
+_STOP = re.compile(r"[.!?][\"”)]*$")
+_LEANS_LEFT = re.compile(r"[.,;:!?%…]+|n['’]t|['’](?:s|m|d|re|ve|ll)?", re.IGNORECASE)
+_LOWER_CASE_I = re.compile(r"i(?:['’](?:m|d|ve|ll))?")
+_PAUSES = ",;:–—-"
+_BREAK = re.compile(rf"[.!?{_PAUSES}]+")
+_PAUSE_BEFORE_STOP = re.compile(rf" ?[{_PAUSES}](?=[.!?])")
+# Marks that make no sense at the start of a sentence.
+_STRAY_OPENING = re.compile(r"^[\s.,;:!?%…'’–—-]+")
+
+
+def sentence(tokens: Sequence[str]) -> str:
+    """`tokens` spaced and capitalised as a writer would, with a stop at the end.
+
+    Masks keep their case. Quotes and brackets without a partner are left out.
+    """
+    text = _STRAY_OPENING.sub("", "".join(_spaced(tokens)))
+    text = _PAUSE_BEFORE_STOP.sub("", text)
+    if not _STOP.search(text):
+        text = text.rstrip(_PAUSES + " ") + "."
+    for start, end in reversed(surface.sentence_spans(text)):
+        if word := surface.WORD.search(text, start, end):
+            first = word.start()
+            text = text[:first] + text[first].title() + text[first + 1 :]
+    return text
+
+
+def _spaced(tokens: Sequence[str]) -> Iterator[str]:
+    opens, closes = _pairs(tokens)
+    gap = previous = ""
+    for place, token in enumerate(tokens):
+        if place in opens:
+            yield gap + ("(" if token == "(" else '"')
+            gap = ""
+        elif place in closes:
+            yield ")" if token == ")" else '"'
+            gap = " "
+        elif token in _QUOTES or token in ("(", ")") or _is_surplus(previous, token):
+            continue
+        else:
+            word = token.capitalize() if _LOWER_CASE_I.fullmatch(token) else token
+            yield word if _LEANS_LEFT.fullmatch(token) else gap + word
+            gap = "" if token == "$" else " "
+        previous = token
+
+
+def _is_surplus(previous: str, token: str) -> bool:
+    """Whether `token` is a second mark in a row. A stop after a pause replaces the pause."""
+    if not (_BREAK.fullmatch(previous) and _BREAK.fullmatch(token)):
+        return False
+    return token[0] in _PAUSES or previous[-1] not in _PAUSES
+
+
+def _pairs(tokens: Sequence[str]) -> tuple[set[int], set[int]]:
+    """The places of the quotes and brackets that open a pair, and of those that close one."""
+    opens, closes = set(), set()
+    waiting: dict[bool, int] = {}
+    for place, token in enumerate(tokens):
+        is_quote = token in _QUOTES
+        if (is_quote or token == ")") and is_quote in waiting:
+            first = waiting.pop(is_quote)
+            if any(map(surface.WORD.search, tokens[first:place])):
+                opens.add(first)
+                closes.add(place)
+        elif is_quote or token == "(":
+            waiting[is_quote] = place
+    return opens, closes
