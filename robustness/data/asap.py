@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from robustness.data.cells import name_key
+from robustness.data.cells import excerpt, name_key
 from robustness.data.entries import Entry
 from robustness.data.essays import Sample, Scale
 from robustness.data.scores import Trait, describe_label, read_sample
@@ -35,7 +35,7 @@ def is_asap(table: Table, prompts: Collection[str]) -> bool:
     return (
         {"essayid", "essayset", "essay"} <= keys
         and bool({"domain1score", "rater1trait1"} & keys)
-        and set(prompts) <= set(_HOLISTIC_SCALES)
+        and not _HOLISTIC_SCALES.keys().isdisjoint(prompts)
     )
 
 
@@ -43,6 +43,13 @@ def asap_samples(
     table: Table, prompts: Mapping[str, list[Entry]], selection: Selection, notes: list[str]
 ) -> list[Sample]:
     """A sample for each chosen pair of prompt and trait."""
+    for prompt, entries in prompts.items():
+        if prompt not in _HOLISTIC_SCALES:
+            raise InputError(
+                f"{table.name} has ASAP's columns, but row {entries[0].row.number} has the prompt "
+                f"{excerpt(prompt)}, and ASAP's are 1 to 8. Correct it or, for other data, rename "
+                "the column essay_set to prompt."
+            )
     held = {prompt: _traits(table, prompt, prompts[prompt]) for prompt in prompts}
     chosen = _named(held, selection, notes) if selection.traits else _defaults(held, selection)
     notes.append("Recognised ASAP by its columns.")

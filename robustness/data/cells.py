@@ -15,14 +15,10 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 
 
 def decode(content: bytes) -> str:
-    """A file's text, with Unix line ends."""
+    """A file's text, in the form that `cell_text` gives."""
     import ftfy
 
-    return _unix_line_ends(ftfy.guess_bytes(content)[0].removeprefix("\ufeff"))
-
-
-def _unix_line_ends(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return _portable(ftfy.guess_bytes(content)[0].removeprefix("\ufeff"))
 
 
 def cell_text(value: object) -> str:
@@ -31,15 +27,20 @@ def cell_text(value: object) -> str:
         return ""
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.15g}"
-    text = decode(value) if isinstance(value, bytes) else _unix_line_ends(str(value))
-    return encodable(text).strip()
+    text = decode(value) if isinstance(value, bytes) else _portable(str(value))
+    return text.replace("\0", "").strip()
 
 
-def encodable(text: str) -> str:
-    """`text` with U+FFFD for each lone surrogate, which UTF-8 can't carry."""
+def _portable(text: str) -> str:
+    """`text` with Unix line ends, and U+FFFD for each lone surrogate, which UTF-8 can't carry."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.isascii():
         return text
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    from ftfy.fixes import fix_c1_controls, fix_surrogates
+
+    # Copies of ASAP are often made by reading it as Latin-1, which turns its quotes into controls.
+    return fix_c1_controls(fix_surrogates(text))
 
 
 def words(name: str) -> list[str]:
@@ -60,8 +61,8 @@ def is_missing(cell: str) -> bool:
 def parse_number(cell: str) -> float | None:
     """The finite number in a cell, with a decimal point or comma, or None if it holds none."""
     # A leading apostrophe is how a spreadsheet marks a number kept as text.
-    text = cell.strip().removeprefix("'").replace("−", "-")
-    if len(text) > 40 or not _NUMBER.fullmatch(text):
+    text = unicodedata.normalize("NFKC", cell[:50]).strip().removeprefix("'").replace("−", "-")
+    if len(cell) > 40 or not _NUMBER.fullmatch(text):
         return None
     return float(text.replace(",", "."))
 

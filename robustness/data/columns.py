@@ -38,7 +38,8 @@ def find_roles(table: Table, selection: Selection, notes: list[str]) -> Roles:
     prompt = named(selection.prompt_column, "--prompt-column")
     group = named(selection.group_column, "--group-column")
     if prompt is None:
-        prompt = _first_named(table, names.PROMPT, {text, essay_id})
+        traits = map(table.find, selection.traits)
+        prompt = _first_named(table, names.PROMPT, {text, essay_id, *traits})
     if text is None:
         text = _text_column(table, {essay_id, prompt, group})
     if essay_id is None:
@@ -88,7 +89,7 @@ def _text_column(table: Table, taken: set[int | None]) -> int:
             f"Pass --text-column with one of: {listed(choices, most=40)}."
         )
     name = table.columns[likely[0]]
-    table.find(name)
+    table.column(name)  # Refuses two columns of this name.
     if len(name) > _LONGEST_INFERRED_NAME or (name.endswith((".", "!")) and " " in name):
         raise InputError(
             f"{table.name} seems to have no header: its essays are under {excerpt(name)}. Add a "

@@ -1,7 +1,6 @@
 """Split CSV and TSV text into rows, never letting a broken quote merge or drop any."""
 
 import csv
-import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -26,10 +25,11 @@ def split_rows(name: str, text: str, notes: list[str]) -> list[list[str]]:
     start = 0
     while start < len(lines):
         cells, taken = _strict_row(lines, start, separator)
-        if cells is None or (taken > 1 and _swallowed(cells, lines[start + taken - 1], separator)):
+        if cells is None or (taken > 1 and _swallowed(cells, width, separator)):
             cells, taken = lines[start].split(separator), 1
-            # Essays hold commas, but a line with the header's count of tabs is one whole row.
-            whole = separator == "\t" and extent(header) <= len(cells) <= width
+            # Essays hold commas but seldom tabs, so only with tabs does the count alone settle it.
+            settled = separator == "\t" or lines[start].count('"') % 2 == 0
+            whole = settled and extent(header) <= len(cells) <= width
             if len(rows) > header_row and not whole:
                 raise InputError(
                     f"{name}, line {start + 1}: a quote is never closed or is out of place, or an "
@@ -92,30 +92,35 @@ def _dialect(lines: list[str]) -> tuple[str, int, list[str]]:
     return best[1]
 
 
-def _shape(cell: str) -> str:
-    """A cell with each number as 0 and each run of words as a."""
-    return re.sub(r"[^\W\d]+( [^\W\d]+)*", "a", re.sub(r"\d+([.,]\d+)?", "0", cell.strip()))
+def _shape(cell: str) -> tuple[bool, bool]:
+    """Enough to tell an id or a score from a stretch of prose."""
+    return any(map(str.isdigit, cell)), " " in cell.strip()
 
 
-def _swallowed(cells: list[str], last_line: str, separator: str) -> bool:
-    """Whether a row of several lines is really several rows between two stray quotes."""
-    own = last_line.split(separator)
-    if len(own) != len(cells) or len(own) == 1:
-        return False
-    if separator == "\t":
-        return True
-    spanning = next((place for place, cell in enumerate(cells) if "\n" in cell), 0)
-    if spanning == 0:
-        # The last line always ends like a row, so the first must too.
-        own = cells[0].partition("\n")[0].split(separator)
-    others = [(a, b) for a, b in zip(cells, own, strict=False) if a and "\n" not in a]
-    telling = others[:spanning] or others
-    return (
-        len(own) == len(cells)
-        and not own[spanning or 1].startswith(" ")
-        and all(_shape(a) == _shape(b) for a, b in telling)
-        and any("0" in _shape(a) for a, _ in telling)
-    )
+def _swallowed(cells: list[str], width: int, separator: str) -> bool:
+    """Whether a cell of several lines is really several rows between two stray quotes.
+
+    It is if one of its lines ends as this row ends, and its last starts as this row starts.
+    """
+    for place, cell in enumerate(cells):
+        if "\n" not in cell:
+            continue
+        *earlier, last = (line.split(separator) for line in cell.split("\n"))
+        before = cells[:place]
+        # With the wrong number of cells, the quote closed in another column and the ends differ.
+        after = cells[place + 1 :] if len(cells) == width else []
+        if len(last) <= place or (before and before[0] and not last[0]):
+            continue
+        if not after and (not before or last[place].startswith(" ")):
+            continue
+        ends = [line[-len(after) :] for line in earlier if len(line) > len(after)]
+        for end in ends if after else [[]]:
+            own = zip(before + after, last[:place] + end, strict=True)
+            shapes = [(_shape(a), _shape(b)) for a, b in own if a.strip() and b.strip()]
+            telling = any(separator == "\t" or has_digit for (has_digit, _), _ in shapes)
+            if telling and all(a[0] == b[0] and (a[1] or not b[1]) for a, b in shapes):
+                return True
+    return False
 
 
 def _unquoted(cell: str, quotes_doubled: bool) -> str:

@@ -1,10 +1,11 @@
 """Each row as an essay with an id and a prompt, before any score is read."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from robustness.data.cells import excerpt, is_missing
+from robustness.data.cells import counted, excerpt, is_missing, parse_number
 from robustness.data.columns import Roles
 from robustness.data.essays import Essay
 from robustness.data.limits import MAX_ESSAY_CHARACTERS
@@ -14,7 +15,7 @@ from robustness.errors import InputError, unknown
 ONLY_PROMPT = "1"
 """The prompt of a table that has no prompt column."""
 
-_WHOLE_FLOAT = re.compile(r"(\d+)[.,]0+")
+_WHOLE_FLOAT = re.compile(r"\d+\.0")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +40,14 @@ def read_entries(table: Table, roles: Roles, prompt: str, notes: list[str]) -> l
             )
         group = None if roles.group is None else row.cells[roles.group] or None
         entries.append(Entry(row, Essay(essay_id, text, prompt=own_prompt, group=group)))
+    empty = sum(not entry.essay.text for entry in entries)
+    if empty == len(entries) > 1:
+        raise InputError(
+            f"In {table.name}, the text column {excerpt(table.columns[roles.text])} is empty. "
+            "Fill it in, or name another with --text-column."
+        )
+    if empty:
+        notes.append(f"Found {counted(empty, 'essay')} with no text.")
     return entries
 
 
@@ -62,14 +71,15 @@ def match_prompts(wanted: Iterable[str], prompts: Collection[str]) -> list[str]:
     return list(dict.fromkeys(matched))
 
 
-def _whole(cell: str) -> str:
-    """7 for 7.0, as a column of whole numbers is often saved."""
-    match = _WHOLE_FLOAT.fullmatch(cell)
-    return match[1] if match else cell
+def _prompt_name(cell: str) -> str:
+    number = parse_number(cell)
+    if number is not None and number.is_integer() and not (cell.isascii() and cell.isdigit()):
+        return f"{number:.0f}"
+    return " ".join(cell.split())
 
 
 def _prompt_key(prompt: str) -> str:
-    return _whole(" ".join(prompt.split())).casefold()
+    return unicodedata.normalize("NFKC", _prompt_name(prompt.strip())).casefold().rstrip(".")
 
 
 def _prompts(table: Table, column: int) -> list[str]:
@@ -84,8 +94,7 @@ def _prompts(table: Table, column: int) -> list[str]:
                 f"{table.where(row, column)}: the prompt is missing. Fill it in, remove the row, "
                 "or name another column with --prompt-column."
             )
-        tidy = _whole(" ".join(cell.split()))
-        prompt_of[cell] = first_spelling.setdefault(_prompt_key(cell), tidy)
+        prompt_of[cell] = first_spelling.setdefault(_prompt_key(cell), _prompt_name(cell))
     return [prompt_of[row.cells[column]] for row in table.rows]
 
 
@@ -95,7 +104,7 @@ def _ids(table: Table, column: int | None, prompts: list[str], notes: list[str])
         return [str(number) for number in range(1, len(table.rows) + 1)]
     ids = [row.cells[column] for row in table.rows]
     if all(map(_WHOLE_FLOAT.fullmatch, ids)):
-        ids = [_whole(essay_id) for essay_id in ids]
+        ids = [essay_id.removesuffix(".0") for essay_id in ids]
     remedy = "Give each essay its own id, or name another column with --id-column."
     first_row: dict[tuple[str, str], int] = {}
     for row, essay_id, prompt in zip(table.rows, ids, prompts, strict=True):

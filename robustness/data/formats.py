@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from robustness.data.cells import cell_text, excerpt, listed
 from robustness.data.header import HEAD_ROWS, known_names
-from robustness.data.limits import read_bytes
+from robustness.data.limits import MAX_ESSAY_CHARACTERS, read_bytes
 from robustness.errors import InputError
 
 if TYPE_CHECKING:
@@ -131,5 +131,12 @@ def folder_rows(folder: Path) -> Grid:
             f"The folder {folder} has no .txt files. Name a folder with one essay in each .txt "
             f"file, or a table. It holds: {listed(found) or 'nothing'}."
         )
+    for path in files:
+        # No encoding takes more than 4 bytes a character or line end, after its byte-order mark.
+        if path.exists() and path.stat().st_size > 4 * (MAX_ESSAY_CHARACTERS + 1):
+            raise InputError(
+                f"{path} is over the limit of {MAX_ESSAY_CHARACTERS:,} characters an essay. "
+                "Shorten or remove it."
+            )
     essays = [[cell_text(path.stem), cell_text(read_bytes(path))] for path in files]
     return [["id", "essay"], *essays]

@@ -27,16 +27,16 @@ def find_header(rows: Sequence[Sequence[str]]) -> int | None:
     head = rows[:HEAD_ROWS]
     widths = [sum(map(bool, cells)) for cells in head]
     fitting = []
+    data_seen = False
     for place, cells in enumerate(head):
         usual = median_low(widths[place + 1 :] or [0])
         # A saved DataFrame's index column has no name.
         wide = widths[place] + (not cells[0]) >= usual and widths[place] >= min(usual, 2)
         numeric = any(parse_number(cell) is not None for cell in cells)
         named = known_names(cells)
-        if named and (wide or widths[place] > 1):
-            fitting.append((not numeric, wide, named, -place))
-        elif wide and not numeric and max(map(len, cells)) <= _LONGEST_NAME:
-            fitting.append((True, True, 0, -place))
-        elif wide and numeric and (fitting or widths[place] > 2):
-            break
+        unusual = wide and not (numeric or data_seen) and max(map(len, cells)) <= _LONGEST_NAME
+        if unusual or (named and (wide or widths[place] > 1)):
+            fitting.append((named > 1, not numeric, wide, named, -place))
+        elif wide and numeric and widths[place] > 1:
+            data_seen = data_seen or widths[place] > 2 or bool(fitting)
     return -max(fitting)[-1] if fitting else None

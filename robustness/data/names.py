@@ -21,7 +21,8 @@ SCORE_WORDS = frozenset(_names("score scores rating mark marks points band holis
 TRAIT_WORDS = frozenset(
     _names(
         "style choice fluency ideas organization organisation voice conventions cohesion "
-        "coherence syntax vocabulary phraseology grammar mechanics content development"
+        "coherence syntax vocabulary phraseology grammar mechanics content development "
+        "achievement adherence relevance structure"
     )
 )
 
@@ -33,9 +34,12 @@ FACT_WORDS = frozenset(
         "set batch ratio rate percent pct ttr mtld time seconds minutes duration date month day "
         "week term semester class classroom period section school district teacher student cohort "
         "group gender sex race ethnicity ses ell esl iep attempt draft version weight seed flag "
-        "is has prompt task topic question max min"
+        "is has"
     )
 )
+
+# Words that rule a column out even beside "score", as in max_score.
+NOT_HUMAN_SCORE_WORDS = frozenset(_names("id max min count num predicted pred prediction"))
 
 RATER_WORDS = frozenset(_names("rater r reader grader marker scorer judge human h annotator"))
 

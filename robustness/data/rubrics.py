@@ -32,8 +32,14 @@ def table_samples(
     for trait in traits:
         if selection.scale:
             scales = dict.fromkeys(chosen, selection.scale)
+            tallies = {prompt: tally_scores(table, prompts[prompt], trait) for prompt in chosen}
+            if len(sharing_a_scale(tallies)) > 1:
+                notes.append(
+                    f"The prompts' scores for {excerpt(trait.name)} have clearly different "
+                    "ranges, but --scale puts them on one scale."
+                )
         else:
-            scales = _inferred_scales(table, prompts, chosen, trait)
+            scales = _inferred_scales(table, prompts, chosen, trait, notes)
             shown = " or ".join(dict.fromkeys(map(str, scales.values())))
             inferred.setdefault(shown, []).append(trait.name)
         samples += [
@@ -46,7 +52,11 @@ def table_samples(
 
 
 def _inferred_scales(
-    table: Table, prompts: Mapping[str, list[Entry]], chosen: Collection[str], trait: Trait
+    table: Table,
+    prompts: Mapping[str, list[Entry]],
+    chosen: Collection[str],
+    trait: Trait,
+    notes: list[str],
 ) -> dict[str, Scale]:
     tallies = {prompt: tally_scores(table, entries, trait) for prompt, entries in prompts.items()}
     scales: dict[str, Scale] = {}
@@ -54,7 +64,7 @@ def _inferred_scales(
         if any(prompt in chosen for prompt in group):
             entries = [entry for prompt in group for entry in prompts[prompt]]
             tally = sum((tallies[prompt] for prompt in group), Counter[float]())
-            scales |= dict.fromkeys(group, infer_scale(table, entries, trait, tally))
+            scales |= dict.fromkeys(group, infer_scale(table, entries, trait, tally, notes))
     if not scales:
         raise InputError(
             f"In {table.name}, prompt {listed(list(chosen))} has no scores for "

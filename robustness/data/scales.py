@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from statistics import median
 
 from robustness.data.cells import excerpt
 from robustness.data.entries import Entry
@@ -16,6 +17,7 @@ Tally = Counter[float]
 
 _FINE_STEPS = (0.25, 0.2, 0.1, 0.05, 0.01)
 _NOTABLE_SHARE = 0.1
+_WELL_USED = 10
 _CHANCE = 0.01
 _REMEDY = "Correct it, leave it blank if it means no score, or pass --scale MIN:MAX[:STEP]."
 
@@ -45,31 +47,37 @@ def sharing_a_scale(tallies: Mapping[str, Tally]) -> list[list[str]]:
 
 def _overshoots(wide: Tally, narrow: Tally, chance: float) -> bool:
     """Whether too many of `wide`'s scores lie beyond an end of `narrow`'s to be luck."""
-    low, high, size = min(narrow), max(narrow), wide.total()
-    beyond = max(
-        sum(count for value, count in wide.items() if value > high),
-        sum(count for value, count in wide.items() if value < low),
-    )
-    if beyond < max(2, _NOTABLE_SHARE * size):
+    low, high, size = math.floor(min(narrow)), math.ceil(max(narrow)), wide.total()
+    beyond = sum(count for value, count in wide.items() if value > high)
+    # Rubrics start at 0 or 1, so a higher floor only shows an easy prompt or strong writers.
+    if low <= 1:
+        beyond = max(beyond, sum(count for value, count in wide.items() if value < low))
+    if beyond < 2:
         return False
     # The chance that the most extreme scores all fall to one side, were they dealt at random.
     both = size + narrow.total()
-    return math.prod((size - dealt) / (both - dealt) for dealt in range(beyond)) < chance
+    luck = math.prod((size - dealt) / (both - dealt) for dealt in range(beyond))
+    # Prompts differ in difficulty, so missing a rare top score takes much stronger evidence.
+    return luck < (chance if beyond >= _NOTABLE_SHARE * size else chance**4)
 
 
-def infer_scale(table: Table, entries: Sequence[Entry], trait: Trait, tally: Tally) -> Scale:
-    """The narrowest scale that holds the scores, unless one of them looks like a slip."""
+def infer_scale(
+    table: Table, entries: Sequence[Entry], trait: Trait, tally: Tally, notes: list[str]
+) -> Scale:
+    """The narrowest scale with whole ends that holds the scores, unless one looks like a slip."""
     values = sorted(tally)
 
-    def suspect(value: float, why: str) -> InputError:
+    def locate(value: float) -> str:
         row, place = next(
             (entry.row, place)
             for entry in entries
             for place in trait.places
             if (number := table.number(entry.row, place)) is not None and round(number, 5) == value
         )
-        cell = excerpt(row.cells[place])
-        return InputError(f"{table.where(row, place)}: the score {cell} {why}. {_REMEDY}")
+        return f"{table.where(row, place)}: the score {excerpt(row.cells[place])}"
+
+    def suspect(value: float, why: str) -> InputError:
+        return InputError(f"{locate(value)} {why}. {_REMEDY}")
 
     if len(values) == 1:
         raise all_the_same(table.name, trait.name, values[0])
@@ -79,14 +87,18 @@ def infer_scale(table: Table, entries: Sequence[Entry], trait: Trait, tally: Tal
         raise suspect(odd, "is between the steps of any scale that fits the others")
     if values[0] < 0 <= values[1] and values[-1] != -values[0]:
         raise suspect(values[0], "is the only negative value, so may be a code for no score")
-    below, above = max(pairwise(values), key=lambda pair: pair[1] - pair[0])
+    *others, (below, above) = sorted(pairwise(values), key=lambda pair: pair[1] - pair[0])
+    usual_gap = median([upper - lower for lower, upper in others] or [step])
     lower_is_usual = 2 * sum(tally[value] for value in values if value <= below) >= tally.total()
     low, high = (values[0], below) if lower_is_usual else (above, values[-1])
-    if above - below > max(2 * max(step, 1), (high - low) / 2):
+    if above - below > max(2 * max(usual_gap, 1), (high - low) / 2):
         raise suspect(
             above if lower_is_usual else below, f"is far from the others, {low:g} to {high:g}"
         )
-    return Scale(values[0], values[-1], step)
+    for end, inner in ((values[0], values[1]), (values[-1], values[-2])):
+        if tally[end] == 1 and tally[inner] >= _WELL_USED:
+            notes.append(f"{locate(end)} is the only one at that end of the scale; check it.")
+    return Scale(math.floor(values[0]), math.ceil(values[-1]), step)
 
 
 def all_the_same(source: str, what: str, value: float) -> InputError:

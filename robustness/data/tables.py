@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from robustness.data import formats
 from robustness.data.cells import (
+    cell_text,
     counted,
     decode,
-    encodable,
     excerpt,
     is_missing,
     name_key,
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 _FORMATS = "Save it as CSV, TSV, xlsx, JSON Lines or Parquet."
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+_FENCE = re.compile(r"\s*```\w*")
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
 
 
@@ -89,8 +90,8 @@ def read_table(path: str | Path) -> Table:
     """Read CSV, TSV, xlsx, JSON Lines, Parquet, or a folder of .txt files as `id` and `essay`."""
     path = Path(path)
     if path.is_dir():
-        return _from_memory(encodable(path.resolve().name), formats.folder_rows(path))
-    return parse_table(encodable(path.name), read_bytes(path))
+        return _from_memory(cell_text(path.resolve().name), formats.folder_rows(path))
+    return parse_table(cell_text(path.name), read_bytes(path))
 
 
 def frame_table(frame: "DataFrame") -> Table:
@@ -108,9 +109,12 @@ def parse_table(name: str, content: bytes) -> Table:
         return _below_header(name, sha256, formats.workbook_rows(name, content, notes), notes)
     if content.startswith((b"\xd0\xcf\x11\xe0", b"%PDF", b"\x1f\x8b")):
         raise InputError(f"{name} is an old or encrypted Office file, a PDF or a gzip. {_FORMATS}")
-    text = encodable(decode(content))
-    if "\0" in text[:100]:
+    text = decode(content)
+    if text.count("\0", 0, 100) > 10:
         raise InputError(f"{name} is not text in UTF-8 or another usual encoding. {_FORMATS}")
+    text = text.replace("\0", "")
+    if fence := _FENCE.match(text):
+        text = text[fence.end() :].rstrip().removesuffix("```")
     if name.lower().endswith((".jsonl", ".ndjson", ".json")) or _JSON.match(text):
         return _table(name, sha256, *formats.json_rows(name, text), notes)
     return _below_header(name, sha256, split_rows(name, text, notes), notes)
@@ -141,6 +145,10 @@ def _below_header(name: str, sha256: str, grid: formats.Grid, notes: list[str]) 
     return _table(name, sha256, header, body, notes)
 
 
+def _is_empty(cells: list[str]) -> bool:
+    return not any(cells[:1]) and all(map(is_missing, cells))
+
+
 def _is_summary(cells: list[str]) -> bool:
     label, *figures = filter(None, cells)
     return bool(_SUMMARY.fullmatch(label)) and None not in map(parse_number, figures)
@@ -153,7 +161,7 @@ def _table(
     body: Iterable[tuple[int, list[str]]],
     notes: list[str],
 ) -> Table:
-    filled = [(number, cells) for number, cells in body if any(cells)]
+    filled = [(number, cells) for number, cells in body if not _is_empty(cells)]
     if not filled:
         raise InputError(f"{name} has no rows of data.")
     width = max(len(header), *(len(cells) for _, cells in filled))

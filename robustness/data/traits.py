@@ -80,16 +80,23 @@ def _is_numeric(tally: Counter[float | None]) -> bool:
     return 2 * tally[None] < tally.total()
 
 
-def _looks_like_scores(name: str, tally: Counter[float | None]) -> bool:
+def _named_as_scores(name: str) -> bool | None:
+    """What a column's name says, if it says anything."""
     parts = set(words(name))
-    if parts & {"id", "max", "min", "count", "num", "predicted", "pred", "prediction"}:
+    if parts & names.NOT_HUMAN_SCORE_WORDS:
         return False
     if parts & names.SCORE_WORDS:
         return True
-    if parts & names.TRAIT_WORDS and not parts & {"errors", "ratio", "rate"}:
+    if parts & names.TRAIT_WORDS and not (parts - {"grade"}) & names.FACT_WORDS:
         return True
-    if parts & names.FACT_WORDS:
+    if parts & names.FACT_WORDS or name_key(name) in {*names.PROMPT, *names.RATER_WORDS}:
         return False
+    return None
+
+
+def _looks_like_scores(name: str, tally: Counter[float | None]) -> bool:
+    if (named := _named_as_scores(name)) is not None:
+        return named
     points = {
         value: count
         for value, count in tally.items()
@@ -147,19 +154,22 @@ def _inferred(
     selection: Selection,
 ) -> list[Trait]:
     for trait in likely:
-        table.find(trait.name)
-    if not likely and (grades := [t.name for t in singles if "grade" in words(t.name)]):
+        if trait.column is not None:
+            table.column(trait.name)  # Refuses two columns of this name.
+    doubtful = [
+        trait.name
+        for trait in singles
+        if _named_as_scores(trait.name) is None or words(trait.name)[-1:] == ["grade"]
+    ]
+    if doubtful and not likely:
         raise InputError(
-            f"In {table.name}, {excerpt(grades[0])} could be a score or a school year. If it is "
-            f"the score, pass --trait {excerpt(grades[0])}; if not, --trait score and --scale."
+            f"In {table.name}, no column is clearly a score. Pass --trait with one of "
+            f"{listed(doubtful)} or, if there are no human scores, --trait {DEFAULT_TRAIT} "
+            "and --scale MIN:MAX."
         )
-
-    def is_sure(trait: Trait) -> bool:
-        """Beside other scores, a column of one or two values is more likely a yes or no."""
-        named = set(words(trait.name)) & (names.SCORE_WORDS | names.TRAIT_WORDS)
-        return bool(named) or len(tallies[trait.places[0]]) > 2
-
-    traits = [trait for trait in likely if is_sure(trait)] or likely
+    # Beside other scores, a column of one or two values is more likely a yes or no.
+    sure = [t for t in likely if _named_as_scores(t.name) or len(tallies[t.places[0]]) > 2]
+    traits = sure or likely
     if selection.rater != "1":
         return [trait for trait in traits if trait.raters] or traits
     return traits
