@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterator
 from itertools import islice
 
-from robustness.data.cells import counted, excerpt
+from robustness.data.cells import counted, excerpt, is_missing
 from robustness.data.header import HEAD_ROWS, extent, find_header, known_names
 from robustness.data.limits import MAX_ESSAY_CHARACTERS
 from robustness.errors import InputError
@@ -100,27 +100,36 @@ def _shape(cell: str) -> tuple[bool, bool]:
 def _swallowed(cells: list[str], width: int, separator: str) -> bool:
     """Whether a cell of several lines is really several rows between two stray quotes.
 
-    It is if one of its lines ends as this row ends, and its last starts as this row starts.
+    It is if its last line starts as this row starts, and the line before ends as this row ends.
     """
     for place, cell in enumerate(cells):
         if "\n" not in cell:
             continue
-        *earlier, last = (line.split(separator) for line in cell.split("\n"))
-        before = cells[:place]
+        earlier, _, final = cell.rpartition("\n")
+        end = earlier.rstrip("\n").rpartition("\n")[2].split(separator)
+        start = final.split(separator)
+        if place == 0 and cells[-1] and earlier.endswith(separator + "\n"):
+            continue  # A paragraph that ends in a comma.
         # With the wrong number of cells, the quote closed in another column and the ends differ.
-        after = cells[place + 1 :] if len(cells) == width else []
-        if len(last) <= place or (before and before[0] and not last[0]):
+        aligned = len(cells) == width
+        before, after = cells[:place], cells[place + 1 :] if aligned else []
+        if len(start) <= place or len(end) <= len(after) or (aligned and len(start) > place + 1):
             continue
-        if not after and (not before or last[place].startswith(" ")):
+        if (before and before[0] and not start[0]) or (not after and start[place].startswith(" ")):
             continue
-        ends = [line[-len(after) :] for line in earlier if len(line) > len(after)]
-        for end in ends if after else [[]]:
-            own = zip(before + after, last[:place] + end, strict=True)
-            shapes = [(_shape(a), _shape(b)) for a, b in own if a.strip() and b.strip()]
-            telling = any(separator == "\t" or has_digit for (has_digit, _), _ in shapes)
-            if telling and all(a[0] == b[0] and (a[1] or not b[1]) for a, b in shapes):
-                return True
+        pairs = zip(before + after, start[:place] + end[len(end) - len(after) :], strict=True)
+        filled = [(own, other) for own, other in pairs if own.strip() and other.strip()]
+        telling = any(separator == "\t" or _shape(own)[0] for own, _ in filled)
+        if telling and all(_alike(own, other) for own, other in filled):
+            return True
     return False
+
+
+def _alike(own: str, other: str) -> bool:
+    """Whether two cells could be of one column. In prose, a space follows each comma."""
+    (digit, space), (other_digit, other_space) = _shape(own), _shape(other)
+    prose = other.startswith(" ") or (other_space and not space)
+    return is_missing(own) or is_missing(other) or (digit == other_digit and not prose)
 
 
 def _unquoted(cell: str, quotes_doubled: bool) -> str:

@@ -32,9 +32,16 @@ def read_sample(
     table: Table, entries: Sequence[Entry], trait: Trait, scale: Scale, rater: Rater
 ) -> Sample:
     """The essays of one prompt that have a score. `scale` is that of a single cell."""
+    points: dict[str, float | None] = {}
+
+    def score(row: Row, column: int) -> float | None:
+        if (cell := row.cells[column]) not in points:
+            points[cell] = _score(table, row, column, scale)
+        return points[cell]
+
     essays = []
     for entry in entries:
-        scores = [_score(table, entry.row, place, scale) for place in trait.places]
+        scores = [score(entry.row, place) for place in trait.places]
         if trait.column is None:
             marks, label = scores, _label(scores[0], scores[1], rater)
         else:

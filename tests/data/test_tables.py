@@ -173,3 +173,16 @@ def test_an_essay_over_the_limit_is_refused(save, tmp_path, size):
     for source in (save([["id", "essay"], [1, "a" * size]]), tmp_path):
         with pytest.raises(InputError, match="limit of 50,000"):
             load_essays(source, Selection())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I woke at 6, 7\nor 8.",
+        "It cost 1,500\ndollars, I think.\nOh.",
+        "On May,3,2020,\n\nwe left.",
+    ],
+)
+def test_numbers_in_a_quoted_essay_are_not_taken_for_the_end_of_a_row(save, text):
+    assert cells(read_table(save([["essay", "score"], [text, 3]]))) == [[text, "3"]]
+    assert cells(read_table(save([["essay", "id", "score"], [text, 1, 3]]))) == [[text, "1", "3"]]
