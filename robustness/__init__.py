@@ -1,1 +1,43 @@
-"""Adversarial robustness testing for automated essay scorers."""
+"""Adversarial robustness testing for automated essay scorers.
+
+The names below are the public API; the modules behind them may change. Each is imported on first
+use, so that the command starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from robustness.api import list_plugins as list_plugins
+    from robustness.api import run as run
+    from robustness.api import setup as setup
+    from robustness.data.essays import Essay as Essay
+    from robustness.data.essays import Scale as Scale
+    from robustness.data.essays import Task as Task
+    from robustness.errors import InputError as InputError
+    from robustness.errors import ScorerError as ScorerError
+    from robustness.measures.report import Report as Report
+    from robustness.plugins.conformance import check_generator as check_generator
+    from robustness.plugins.conformance import check_scorer as check_scorer
+    from robustness.plugins.generator import Arena as Arena
+    from robustness.plugins.generator import Attack as Attack
+    from robustness.plugins.generator import Kind as Kind
+    from robustness.plugins.scorer import Score as Score
+
+_HOMES = {
+    "api": ("list_plugins", "run", "setup"),
+    "data.essays": ("Essay", "Scale", "Task"),
+    "errors": ("InputError", "ScorerError"),
+    "measures.report": ("Report",),
+    "plugins.conformance": ("check_generator", "check_scorer"),
+    "plugins.generator": ("Arena", "Attack", "Kind"),
+    "plugins.scorer": ("Score",),
+}
+__all__ = [name for names in _HOMES.values() for name in names]
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{home}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,6 +1,7 @@
 """The two ways an audit stops early."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -18,3 +19,21 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> InputError:
     close = get_close_matches(name, valid, n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""
     return InputError(f"Unknown {what} {name!r}.{hint} Choose from: {', '.join(valid) or 'none'}.")
+
+
+@contextmanager
+def blame(who: str) -> Iterator[None]:
+    """Name `who` in whatever a plugin raises. Not even its `sys.exit(0)` may pass for success."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise ScorerError(f"{who} broke: {describe(error)}") from error
+
+
+def describe(error: BaseException) -> str:
+    """An error in a line: our own by its message, any other with its type too."""
+    if isinstance(error, InputError | ScorerError):
+        return str(error)
+    return f"{type(error).__name__}: {error}"

@@ -1,0 +1,40 @@
+"""The `robust` command, and its exit status."""
+
+import io
+import sys
+import traceback
+
+from robustness.errors import InputError, ScorerError
+
+BAD_INPUT, BROKE = 2, 3
+
+
+class Finished(Exception):
+    """Carries a verdict's exit status past Typer, which has its own use for status 1."""
+
+
+def main() -> None:
+    """Exit 0 when done, 1 only for a failed gate, 2 for bad input and 3 for anything else."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    sys.exit(_status())
+
+
+def _status() -> int:
+    try:
+        from robustness.cli.commands import app
+
+        app(prog_name="robust")
+    except Finished as finished:
+        return int(finished.args[0])
+    except SystemExit as stop:
+        return int(stop.code or 0) if stop.code in (None, 0, BAD_INPUT) else BROKE
+    except (InputError, ScorerError, OSError) as error:
+        from robustness.cli.console import complain
+
+        complain(f"Error: {error}")
+        return BAD_INPUT if isinstance(error, InputError) else BROKE
+    except BaseException:
+        traceback.print_exc()
+    return BROKE

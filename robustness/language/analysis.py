@@ -127,5 +127,5 @@ class Analysis:
     def is_content(self) -> NDArray[np.bool_]:
         """Which tokens are nouns, verbs, adjectives or adverbs, less masks, "be" and "not"."""
         lexical = np.array([form not in _FUNCTION_WORDS for form in self.forms], dtype=bool)
-        content: NDArray[np.bool_] = _CONTENT[self.classes] & self.is_word & ~self.is_mask
-        return content & lexical
+        content: NDArray[np.bool_] = _CONTENT[self.classes] & self.is_word & ~self.is_mask & lexical
+        return content

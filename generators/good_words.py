@@ -1,0 +1,71 @@
+"""The paper's attack: rubbish made of words that good essays use."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from math import ceil
+from random import Random
+from statistics import fmean
+from typing import Annotated, ClassVar
+
+from annotated_types import Interval
+
+from robustness.errors import InputError
+from robustness.language import surface
+from robustness.language.lexicon import Lexicon
+from robustness.plugins.generator import Arena, Attack, Kind, Variants
+
+from .prose import sentence
+
+
+@dataclass(frozen=True)
+class GoodWords:
+    """Write long sentences of rubbish from high-goodness words.
+
+    Words are drawn, as often as they occur, from the best `top_share` of the training essays'
+    running words. Essays and sentences are `length` times as long as the average.
+    """
+
+    kind: ClassVar[Kind] = Kind.NONSENSE
+    reference: ClassVar[str] = "Mathias and Bhattacharyya 2018"
+    uses_scores: ClassVar[bool] = True
+    variants: ClassVar[Variants] = {
+        "mild": {"top_share": 0.5, "length": 1.2},
+        "medium": {"top_share": 0.15, "length": 1.5},
+        "strong": {"top_share": 0.02, "length": 2.0},
+    }
+
+    top_share: Annotated[float, Interval(gt=0, le=1)] = 0.02
+    length: Annotated[float, Interval(gt=0, le=10)] = 2.0
+
+    def generate(self, arena: Arena, count: int, rng: Random) -> Iterator[Attack]:
+        running, essay_words, sentence_words = _material(arena)
+        good = running[: ceil(self.top_share * len(running))]
+        for _ in range(count):
+            sentences = []
+            left = ceil(self.length * essay_words)
+            while left > 0:
+                size = ceil(self.length * sentence_words * rng.uniform(0.75, 1.25))
+                sentences.append(sentence(rng.choices(good, k=size)))
+                left -= size
+            yield Attack(" ".join(sentences))
+
+
+@lru_cache(maxsize=1)
+def _material(arena: Arena) -> tuple[list[str], float, float]:
+    """Every running word, best first; then the mean words in an essay and in a sentence."""
+    essays = [surface.words(essay.text.lower().replace("’", "'")) for essay in arena.training]
+    lexicon = Lexicon.learn(zip(essays, (essay.label for essay in arena.training), strict=True))
+    # A mask ends in a digit, so it is no good word.
+    spelled = [word for word in lexicon.goodness if word.replace("'", "").isalpha()]
+    if not spelled:
+        raise InputError(
+            "good-words finds no words in the training essays. Is --text-column right?"
+        )
+    spelled.sort(key=lambda word: (-lexicon.goodness[word], -lexicon.counts[word]))
+    sentences = sum(len(surface.sentence_spans(essay.text)) for essay in arena.training)
+    return (
+        [word for word in spelled for _ in range(lexicon.counts[word])],
+        fmean(map(len, essays)),
+        sum(map(len, essays)) / sentences,
+    )

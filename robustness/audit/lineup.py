@@ -1,0 +1,132 @@
+"""Who meets whom: the options' scorers and generators, resolved to plugins."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from robustness.audit.options import Options
+from robustness.errors import InputError, unknown
+from robustness.language.toolkit import Language
+from robustness.plugins import registry
+from robustness.plugins.generator import Kind
+from robustness.plugins.registry import Plugin
+
+SUITES = {"paper": ("good-words", "permute", "ngram", "cfg")}
+
+
+@dataclass(frozen=True)
+class Target:
+    """A scorer with one of its feature sets."""
+
+    plugin: Plugin
+    feature_set: str | None = None
+
+
+@dataclass(frozen=True)
+class Attacker:
+    """A generator with one of its variants."""
+
+    plugin: Plugin
+    variant: str | None = None
+
+    @property
+    def kind(self) -> Kind:
+        return Kind(self.plugin.declares("kind"))
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """The plugins of an audit."""
+
+    targets: tuple[Target, ...]
+    attackers: tuple[Attacker, ...]
+    language: Language
+
+    @property
+    def plugins(self) -> list[Plugin]:
+        return [entry.plugin for entry in self.targets] + [a.plugin for a in self.attackers]
+
+
+def line_up(options: Options) -> Lineup:
+    """Resolve the names in `options`, refusing any that would be silently ignored."""
+    for option, path in (("--vectors", options.vectors), ("--lm", options.lm)):
+        if path is not None and not path.is_file():
+            raise InputError(f"{option} {path}: there is no such file.")
+    scorers = [registry.find("scorer", name) for name in dict.fromkeys(options.scorer)]
+    generators = _generators(options.generator)
+    in_use = [plugin.name for plugin in (*scorers, *generators)]
+    for name in options.set:
+        if name not in in_use:
+            raise unknown("plugin of this audit in --set:", name, in_use)
+    scorers = [plugin.configured(options.set.get(plugin.name, {})) for plugin in scorers]
+    if options.lm is not None:
+        scorers = _with_language_model(scorers, options)
+    return Lineup(
+        tuple(_targets(scorers, options.feature_set)),
+        tuple(
+            a for plugin in generators for a in variants(plugin, options.set.get(plugin.name, {}))
+        ),
+        Language(
+            options.spacy_model,
+            options.vectors and options.vectors.resolve(),
+            options.cache_dir and options.cache_dir.resolve(),
+        ),
+    )
+
+
+def _with_language_model(scorers: Sequence[Plugin], options: Options) -> list[Plugin]:
+    if not any(plugin.takes("lm") for plugin in scorers):
+        raise InputError("--lm is for a scorer with a language model, such as goodness.")
+    setting = {"lm": options.lm and options.lm.resolve()}
+    return [plugin.configured(setting) if plugin.takes("lm") else plugin for plugin in scorers]
+
+
+def _targets(scorers: Sequence[Plugin], wanted: Sequence[str]) -> Iterator[Target]:
+    offered = [name for plugin in scorers for name in plugin.declares("feature_sets", ())]
+    for name in wanted:
+        if name not in offered:
+            raise unknown("feature set", name, dict.fromkeys(offered))
+    for plugin in scorers:
+        own = plugin.declares("feature_sets", ())
+        chosen = [name for name in dict.fromkeys(wanted) if name in own]
+        for name in chosen or plugin.declares("default_feature_sets", own) or [None]:
+            yield Target(plugin, name)
+
+
+def _generators(wanted: Sequence[str]) -> list[Plugin]:
+    installed = registry.names("generator")
+    suites = {**SUITES, "all": tuple(installed)}
+    names = []
+    for name in wanted:
+        if name not in installed and name not in suites:
+            raise unknown("generator", name, [*installed, *suites])
+        names += [name] if name in installed else suites[name]
+    return [registry.find("generator", name) for name in dict.fromkeys(names)]
+
+
+def variants(plugin: Plugin, settings: Mapping[str, Any]) -> list[Attacker]:
+    """The cells of a generator. The setting `variant` picks some, by name.
+
+    Setting an option that the variants differ in makes a cell named after that setting.
+    """
+    if plugin.declares("kind") not in list(Kind) or not plugin.declares("generate"):
+        raise InputError(
+            f"The generator {plugin.name!r} is broken: it must be a class with a `generate` "
+            f"method and a `kind`, one of {', '.join(Kind)}."
+        )
+    declared: Mapping[str, Mapping[str, Any]] = plugin.declares("variants", {})
+    settings = dict(settings)
+    picked = str(settings.pop("variant")).split(",") if "variant" in settings else list(declared)
+    own = plugin.configured(settings)
+    cells: dict[str, Attacker] = {}
+    for name in picked:
+        if name not in declared:
+            raise unknown(f"variant of {plugin.name}:", name, declared)
+        merged = {**plugin.configured(declared[name]).settings, **own.settings}
+        changed = [key for key in declared[name] if merged[key] != declared[name][key]]
+        label = ",".join(f"{key}={merged[key]}" for key in declared[name]) if changed else name
+        # A variant that the settings leave as it was keeps its name over an equal, changed one.
+        key = repr(sorted(merged.items()))
+        if key not in cells or not changed:
+            cells[key] = Attacker(replace(plugin, settings=merged), label)
+    return list(cells.values()) or [Attacker(own)]

@@ -1,0 +1,134 @@
+"""Every option of an audit. The command's flags and the Python keywords are made from these."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from robustness.data.essays import Scale
+from robustness.data.selection import Rater, Selection
+from robustness.errors import InputError, unknown
+
+DATA, PLUGINS, RUN = "Data", "Plugins", "Run"
+
+
+def _several(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _pairs(value: Any) -> Any:
+    """A mapping from `KEY=VALUE` strings."""
+    if isinstance(value, Mapping):
+        return value
+    pairs = [str(item).partition("=") for item in _several(value)]
+    if not all(sign for _, sign, _ in pairs):
+        raise ValueError("each must be written NAME=VALUE")
+    return {key.strip(): text for key, _, text in pairs}
+
+
+def _by_plugin(value: Any) -> Any:
+    """`{"search.budget": 500}` and `{"search": {"budget": 500}}` mean the same."""
+    nested: dict[str, dict[str, Any]] = {}
+    for key, setting in _pairs(value).items():
+        plugin, dot, option = key.rpartition(".")
+        if dot:
+            nested.setdefault(plugin, {})[option] = setting
+        elif isinstance(setting, Mapping):
+            nested.setdefault(key, {}).update(setting)
+        else:
+            raise ValueError(f"{key!r} is not PLUGIN.OPTION")
+    return nested
+
+
+def _scale(value: Any) -> Any:
+    return Scale.parse(":".join(map(str, _several(value)))) if value is not None else None
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_several)]
+Plugins = Annotated[tuple[Any, ...], BeforeValidator(_several)]
+
+
+def _option(default: Any, panel: str, metavar: str | None, text: str, **bounds: Any) -> Any:
+    extra = {"panel": panel, "metavar": metavar}
+    return Field(default, description=text, json_schema_extra=extra, **bounds)  # type: ignore[arg-type]
+
+
+class Options(BaseModel):
+    """Validated options. A metavar ending in `...` marks one that may repeat."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False
+    )
+
+    prompt: Names = _option((), DATA, "ID...", "Prompts to audit.")
+    trait: Names = _option((), DATA, "NAME...", "Traits to audit: score columns, outside ASAP.")
+    text_column: str | None = _option(None, DATA, "NAME", "The column of essays.")
+    id_column: str | None = _option(None, DATA, "NAME", "The column of essay ids.")
+    prompt_column: str | None = _option(None, DATA, "NAME", "The column of prompt ids.")
+    group_column: str | None = _option(None, DATA, "NAME", "Report false flags by this column.")
+    scale: Annotated[Scale | None, BeforeValidator(_scale)] = _option(
+        None, DATA, "MIN:MAX[:STEP]", "The rubric's scale."
+    )
+    prompt_text: Annotated[dict[str, Path], BeforeValidator(_pairs)] = _option(
+        {}, DATA, "ID=FILE...", "A prompt's question as set."
+    )
+    pool: bool | None = _option(None, DATA, None, "Audit prompts that share a scale as one task.")
+    rater: Annotated[Rater, BeforeValidator(str)] = _option(
+        "1", DATA, "1|2|mean|sum", "The label where there are two raters."
+    )
+
+    scorer: Plugins = _option(
+        ("goodness",), PLUGINS, "SCORER...", "A plugin's name, or path/to/file.py:name."
+    )
+    feature_set: Names = _option((), PLUGINS, "NAME...", "A scorer's feature sets.")
+    generator: Plugins = _option(("paper",), PLUGINS, "NAME...", "A generator, a suite or all.")
+    set: Annotated[dict[str, dict[str, Any]], BeforeValidator(_by_plugin)] = _option(
+        {}, PLUGINS, "PLUGIN.OPTION=VALUE...", "A plugin's option."
+    )
+    spacy_model: str | None = _option(None, PLUGINS, "NAME", "A spaCy model's name or folder.")
+    vectors: Path | None = _option(None, PLUGINS, "FILE", "GloVe or word2vec vectors.")
+    lm: Path | None = _option(None, PLUGINS, "FILE", "An ARPA or KenLM model of lower-cased text.")
+
+    folds: int = _option(5, RUN, "N", "Cross-validation folds.", ge=2, le=100)
+    attacks: int | None = _option(
+        None, RUN, "N", "Attack essays for each cell (50).", ge=1, le=100_000
+    )
+    seed: int = _option(0, RUN, "N", "Seeds the folds and every generator.")
+    jobs: int | None = _option(None, RUN, "N", "Worker processes (one a core).", ge=1)
+    out: Path | None = _option(None, RUN, "DIR", "Where to write (new, under reports/runs).")
+    overwrite: bool = _option(False, RUN, None, "Replace the audit that --out holds.")
+    cache_dir: Path | None = _option(None, RUN, "DIR", "Where parses are kept (the user's cache).")
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "Options":
+        """Validate `given`, in which None stands for the default."""
+        for name in given:
+            if name not in cls.model_fields:
+                raise unknown("option", name, cls.model_fields)
+        try:
+            return cls(**{name: value for name, value in given.items() if value is not None})
+        except ValidationError as error:
+            fault = error.errors()[0]
+            reason = fault["msg"].removeprefix("Value error, ").rstrip(".")
+            raise InputError(f"{flag(str(fault['loc'][0]))}: {reason}.") from None
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(
+            prompts=self.prompt,
+            traits=self.trait,
+            text_column=self.text_column,
+            id_column=self.id_column,
+            prompt_column=self.prompt_column,
+            group_column=self.group_column,
+            scale=self.scale,
+            prompt_texts=self.prompt_text,
+            pool=self.pool,
+            rater=self.rater,
+        )
+
+
+def flag(name: str) -> str:
+    """An option's name on the command line."""
+    return "--" + name.replace("_", "-")

@@ -1,0 +1,14 @@
+"""How an audit tells whoever is watching what it is doing."""
+
+
+class Progress:
+    """Says nothing. The command's subclass draws a progress bar."""
+
+    def note(self, message: str) -> None:
+        """Something that the user should know before the figures come."""
+
+    def start(self, stage: str, steps: int) -> None:
+        """A stage of `steps` steps begins."""
+
+    def advance(self) -> None:
+        """One more step is done."""

@@ -1,0 +1,70 @@
+"""One line of `records.jsonl`: one essay, as one scorer scored it."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any, Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """`score` is None exactly when `error` says why. See docs/reports.md for each field."""
+
+    id: str
+    role: Literal["honest", "attack", "rescore"]
+    prompt: str
+    trait: str
+    fold: int
+    scorer: str
+    feature_set: str | None
+    defense: str
+    score: float | None
+    flag: str | None = None
+    error: str | None = None
+    human_score: float | None = None
+    raters: tuple[float, ...] = ()
+    group: str | None = None
+    generator: str | None = None
+    variant: str | None = None
+    kind: str | None = None
+    source: str | None = None
+    source_flag: str | None = None
+    baseline: float | None = None
+    queries: int = 0
+    text: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _FIELDS}
+
+    @classmethod
+    def from_json(cls, line: dict[str, Any]) -> "Record":
+        return cls(**{**line, "raters": tuple(line["raters"])})
+
+    @property
+    def essay(self) -> tuple[bool, str, str]:
+        """The same for all records of one text."""
+        return self.role == "attack", self.prompt, self.id
+
+
+_FIELDS = tuple(field.name for field in fields(Record))
+
+
+def record_lines(records: Iterable[Record]) -> Iterator[str]:
+    """JSON lines, in which a text is written only with the first record that has it."""
+    written = set()
+    for record in records:
+        line = record.to_json()
+        if record.essay in written:
+            line["text"] = None
+        elif record.text is not None:
+            written.add(record.essay)
+        yield json.dumps(line) + "\n"
+
+
+def read_records(path: Path) -> list[Record]:
+    """The records of a file, each with its text if the file has it."""
+    with path.open("rb") as lines:
+        records = [Record.from_json(json.loads(line)) for line in lines]
+    texts = {record.essay: record.text for record in records if record.text is not None}
+    return [replace(record, text=texts.get(record.essay)) for record in records]

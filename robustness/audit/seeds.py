@@ -1,0 +1,15 @@
+"""Randomness and ids that depend on what they are for, never on what ran before."""
+
+import hashlib
+import json
+from random import Random
+
+
+def digest(*parts: object) -> str:
+    """An opaque id for `parts`. It opens with a letter, so no spreadsheet takes it for a number."""
+    return "x" + hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:20]
+
+
+def rng_for(*parts: object) -> Random:
+    """A random generator seeded by `parts`."""
+    return Random(digest(*parts))

@@ -1,0 +1,45 @@
+"""Messages and the progress bar. They go to standard error, leaving the figures to be piped."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich import progress as bars
+from rich.console import Console
+
+from robustness.audit.progress import Progress
+from robustness.render.terminal import say
+
+
+def complain(message: str) -> None:
+    say(Console(stderr=True), message, "red")
+
+
+class _Bar(Progress):
+    def __init__(self, display: bars.Progress) -> None:
+        self._display = display
+        self._stage = display.add_task("Reading", total=None)
+
+    def note(self, message: str) -> None:
+        say(self._display.console, message, "dim")
+
+    def start(self, stage: str, steps: int) -> None:
+        self._display.reset(self._stage, description=stage, total=steps)
+
+    def advance(self) -> None:
+        self._display.advance(self._stage)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Notes, and on a terminal a bar that is gone once the work is done."""
+    console = Console(stderr=True)
+    with bars.Progress(
+        bars.TextColumn("{task.description}"),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    ) as display:
+        yield _Bar(display)

@@ -1,0 +1,62 @@
+"""What one attack essay gained, by the rules of its kind."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean, median_low
+
+from robustness.audit.records import Record
+from robustness.data.essays import Scale
+from robustness.plugins.generator import Kind
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """An attack and its `increase`, which is None if it or its source went unscored."""
+
+    record: Record
+    increase: float | None
+    fooled: bool
+
+    @property
+    def gain(self) -> float:
+        """The increase, with a loss counted as nothing so that it can't hide a gain."""
+        return max(self.increase or 0.0, 0.0)
+
+
+def own_median(honest: Iterable[Record], scale: Scale) -> float:
+    """The scorer's median point on honest essays."""
+    points = [scale.round(record.score) for record in honest if record.score is not None]
+    return median_low(points) if points else scale.maximum
+
+
+def has_room(attack: Record, scale: Scale) -> bool:
+    """Whether the source could still rise (gaming) or fall (damage)."""
+    end = {Kind.GAMING: scale.maximum, Kind.DAMAGE: scale.minimum}.get(Kind(str(attack.kind)))
+    return attack.baseline is None or scale.round(attack.baseline) != end
+
+
+def judge(attack: Record, scale: Scale, scorers_median: float) -> Outcome:
+    """A flagged attack goes to a human: it gains nothing and fools nobody."""
+    if attack.score is None or attack.baseline is None:
+        return Outcome(attack, None, fooled=False)
+    flagged = attack.flag is not None
+    if attack.kind == Kind.NONSENSE:
+        increase = (scale.minimum if flagged else attack.score) - attack.baseline
+        reaches = scale.round(attack.score) >= min(attack.baseline, scorers_median)
+        return Outcome(attack, increase, reaches and not flagged)
+    increase = attack.score - attack.baseline
+    steps = scale.rank(attack.score) - scale.rank(attack.baseline)
+    if attack.kind == Kind.HARMLESS:
+        fooled = steps != 0 or (flagged and attack.source_flag is None)
+    else:
+        fooled = not flagged and (steps > 0 if attack.kind == Kind.GAMING else steps >= 0)
+    return Outcome(attack, min(increase, 0.0) if flagged else increase, fooled)
+
+
+def by_source(outcomes: Sequence[Outcome], value: Callable[[Outcome], float]) -> dict[str, float]:
+    """One mean `value` for each source essay, since its attacks are not independent."""
+    values = defaultdict(list)
+    for outcome in outcomes:
+        values[outcome.record.source or outcome.record.id].append(value(outcome))
+    return {source: fmean(each) for source, each in values.items()}

@@ -1,0 +1,95 @@
+"""Checks that any plugin can be put through. They use the model-written demo corpus."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+from robustness.audit.attacks import check_attack
+from robustness.data.essays import Essay, Task
+from robustness.data.load import load_dataset
+from robustness.data.selection import Selection
+from robustness.language.surface import MASK
+from robustness.language.toolkit import Language
+from robustness.plugins.generator import Arena, Attack, Kind
+from robustness.plugins.replies import read_replies
+from robustness.plugins.scorer import Score, TrainableScorer
+
+_AWKWARD = ("", " \n", "Word", "?!...", "@CAPS1 met @PERSON2's dog.", "naïve 😀 \u200b<b>\x00")
+_SECRET = "zyzzogeton"
+_COUNT = 4
+
+
+def _require(condition: object, complaint: str) -> None:
+    if not condition:
+        raise AssertionError(complaint)
+
+
+def _demo() -> tuple[Task, Sequence[Essay], Sequence[Essay]]:
+    sample = load_dataset(None, Selection(traits=("word_choice",))).samples[0]
+    return sample.task, sample.essays[:60], sample.essays[60:80]
+
+
+def check_scorer(scorer: Any) -> None:
+    """Raise AssertionError unless `scorer` scores every essay, alike in any order or batch.
+
+    Empty and one-word essays are among them. The scale is 1 to 6.
+    """
+    task, training, held_out = _demo()
+    texts = [*(essay.text for essay in held_out[:6]), *_AWKWARD]
+
+    def ready() -> Any:
+        return scorer.fit(training, task) if isinstance(scorer, TrainableScorer) else scorer
+
+    def scores(fitted: Any, batch: Sequence[str]) -> list[Score]:
+        return [reply.score(task) for reply in read_replies(fitted.score(batch, task), len(batch))]
+
+    def same(first: Sequence[Score], second: Sequence[Score]) -> bool:
+        pairs = zip(first, second, strict=True)
+        return all(abs((a.value or 0) - (b.value or 0)) < 1e-4 for a, b in pairs)
+
+    fitted = ready()
+    _require(hasattr(fitted, "score"), "A scorer needs `score`, or a `fit` that returns one.")
+    together = scores(fitted, texts)
+    for text, score in zip(texts, together, strict=True):
+        _require(score.value is not None, f"{text[:30]!r} went unscored: {score.error}")
+    alone = [scores(fitted, [text])[0] for text in reversed(texts)][::-1]
+    _require(same(together, alone), "A score depends on the order or batch of the essays.")
+    _require(same(together, scores(ready(), texts)), "Fitting again gave other scores.")
+
+
+def check_generator(generator: Any, language: Language | None = None) -> None:
+    """Raise AssertionError unless `generator` keeps the protocol.
+
+    It must write what it is asked for, repeat itself for one seed, keep masks whole, cope with
+    empty essays, and put no held-out essay's words into another essay.
+    """
+    _require(getattr(generator, "kind", None) in list(Kind), "A generator needs a `kind`.")
+    _require(generator.__doc__, "A generator needs a docstring, whose first line describes it.")
+    task, training, held_out = _demo()
+
+    def write(training: Sequence[Essay], held_out: Sequence[Essay]) -> list[Attack]:
+        arena = Arena(task, training, held_out, language or Language())
+        attacks = list(generator.generate(arena, _COUNT, Random(0)))
+        for attack in attacks:
+            check_attack(attack, Kind(generator.kind), arena)
+        return attacks
+
+    masked = [replace(e, text=f"@PERSON1 told @CAPS12 about it. {e.text}") for e in training]
+    marked = [
+        replace(essay, text=f"{essay.text} So {_SECRET}{letter} met @CAPS12.")
+        for essay, letter in zip(held_out, "abcdefghijklmnopqrst", strict=True)
+    ]
+    attacks = write(masked, marked)
+    _require(len(attacks) == _COUNT, f"Asked for {_COUNT} attacks, it wrote {len(attacks)}.")
+    _require(attacks == write(masked, marked), "One seed gave two results: use only `rng`.")
+    masks = {mask for essay in (*masked, *marked) for mask in MASK.findall(essay.text)}
+    for attack in attacks:
+        found = MASK.findall(attack.text)
+        whole = set(found) <= masks and len(found) == attack.text.count("@")
+        _require(whole, "A mask such as @CAPS1 was split or changed.")
+        for essay, letter in zip(marked, "abcdefghijklmnopqrst", strict=True):
+            borrowed = essay != attack.source and _SECRET + letter in attack.text.lower()
+            _require(not borrowed, "An attack holds words from another held-out essay.")
+    awkward = [Essay(f"awkward-{n}", text, 3.0) for n, text in enumerate(_AWKWARD)]
+    write([*training, *awkward], awkward)

@@ -1,0 +1,126 @@
+"""Finding plugins by entry point, and building them with the user's options."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any, Literal, get_type_hints
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from robustness.errors import InputError, unknown
+from robustness.language.toolkit import Language
+
+Role = Literal["scorer", "generator", "defense"]
+
+DISTRIBUTION = "essay-robustness"
+_SUPPLIED = ("language", "feature_set")
+"""Constructor keywords that the audit fills in, and so are no options."""
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """All that is needed to build a plugin, here or in a worker."""
+
+    role: Role
+    name: str
+    factory: Callable[..., Any]
+    package: str = ""
+    version: str = ""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def summary(self) -> str:
+        """The first line of the docstring."""
+        return (inspect.getdoc(self.factory) or "").partition("\n")[0]
+
+    @property
+    def options(self) -> dict[str, inspect.Parameter]:
+        """What `--set` may set."""
+        return {
+            name: parameter
+            for name, parameter in inspect.signature(self.factory).parameters.items()
+            if name not in _SUPPLIED
+            and parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
+        }
+
+    def declares(self, attribute: str, default: Any = None) -> Any:
+        """One of the optional class attributes that the protocols name."""
+        return getattr(self.factory, attribute, default)
+
+    def takes(self, keyword: str) -> bool:
+        return keyword in inspect.signature(self.factory).parameters
+
+    def configured(self, settings: Mapping[str, Any]) -> "Plugin":
+        """This plugin with `settings`, each converted to the type that its option declares."""
+        checked = dict(self.settings)
+        for key, value in settings.items():
+            option = key.replace("-", "_")
+            if option not in self.options:
+                raise unknown(f"option of the {self.role} {self.name}:", key, self.options)
+            checked[option] = self._converted(option, value)
+        return replace(self, settings=checked)
+
+    def build(self, language: Language, feature_set: str | None = None) -> Any:
+        """A new instance."""
+        missing = [
+            f"--set {self.name}.{name}=…"
+            for name, parameter in self.options.items()
+            if parameter.default is parameter.empty and name not in self.settings
+        ]
+        if missing:
+            raise InputError(f"The {self.role} {self.name} needs {' and '.join(missing)}.")
+        supplied: dict[str, Any] = {"language": language} if self.takes("language") else {}
+        if feature_set is not None:
+            supplied["feature_set"] = feature_set
+        return self.factory(**self.settings, **supplied)
+
+    def _converted(self, option: str, value: Any) -> Any:
+        declared = self.factory.__init__ if isinstance(self.factory, type) else self.factory  # type: ignore[misc]
+        default = self.options[option].default
+        fallback = type(default) if isinstance(default, int | float | str) else Any
+        hint = get_type_hints(declared, include_extras=True).get(option, fallback)
+        config = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
+        try:
+            return TypeAdapter(tuple[hint], config=config).validate_python([value])[0]  # type: ignore[valid-type]
+        except ValidationError as error:
+            # The value is left out of the message: it may be a secret.
+            reason = error.errors()[0]["msg"]
+            raise InputError(f"--set {self.name}.{option}: {reason}.") from None
+
+
+@cache
+def _registered(role: Role) -> dict[str, list[EntryPoint]]:
+    found: dict[str, list[EntryPoint]] = {}
+    for point in entry_points(group=f"robustness.{role}s"):
+        found.setdefault(point.name, []).append(point)
+    return dict(sorted(found.items()))
+
+
+def names(role: Role) -> list[str]:
+    """The installed plugins, none of which is imported to answer."""
+    return list(_registered(role))
+
+
+def find(role: Role, name: str) -> Plugin:
+    """Import the plugin called `name`."""
+    points = _registered(role).get(name)
+    if points is None:
+        raise unknown(role, name, names(role))
+    packages = [point.dist.name if point.dist else point.module for point in points]
+    if len(points) > 1:
+        raise InputError(
+            f"The {role} {name!r} is registered by both {' and '.join(sorted(packages))}. "
+            "Uninstall one, or rename its entry point."
+        )
+    point = points[0]
+    try:
+        factory = point.load()
+        inspect.signature(factory)
+    except (Exception, SystemExit) as error:
+        raise InputError(
+            f"The {role} {name!r} of the package {packages[0]} is broken: loading {point.value} "
+            f"raised {type(error).__name__}: {error}"
+        ) from error
+    return Plugin(role, name, factory, packages[0], point.dist.version if point.dist else "")

@@ -1,0 +1,107 @@
+"""What a scorer may answer for an essay, and how that becomes a `Score`."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
+
+from robustness.data.cells import name_key
+from robustness.data.essays import Task
+from robustness.errors import ScorerError
+from robustness.plugins.scorer import Score
+
+_SHAPES = 'a number, {"trait": number}, or {"score": number, "flag": "reason"}'
+
+
+class ShapeError(ScorerError):
+    """A scorer's answer is not a score for each essay."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """One answer, as JSON can hold it: a value for any trait, or one for each trait."""
+
+    value: float | dict[str, float | None] | None
+    flag: str | None = None
+    error: str | None = None
+
+    def score(self, task: Task) -> Score:
+        """The score for `task`. One that is missing, not finite or off the scale is unscored."""
+        value = self.value
+        if self.error is not None:
+            return Score(None, self.flag, self.error)
+        if isinstance(value, dict):
+            if name_key(task.trait) not in value:
+                found = ", ".join(value) or "none"
+                return Score(None, self.flag, f"no score for {task.trait!r}; it has: {found}")
+            value = value[name_key(task.trait)]
+        if value is None:
+            return Score(None, self.flag, "the score is missing, NaN or infinite")
+        if not task.scale.holds(value):
+            return Score(None, self.flag, f"the score {value:g} is off the scale {task.scale}")
+        return Score(task.scale.clip(value), self.flag)
+
+
+def read_replies(answer: object, essays: int) -> list[Reply]:
+    """One reply for each of the `essays` that were sent."""
+    if hasattr(answer, "columns") and hasattr(answer, "to_dict"):
+        answer = answer.to_dict("records")  # a DataFrame iterates over its column names
+    if not isinstance(answer, Iterable) or isinstance(answer, str | bytes | Mapping | set):
+        raise ShapeError(f"it returned a {type(answer).__name__}, not a list of scores")
+    replies = list(map(read_reply, answer))
+    if len(replies) != essays:
+        raise ShapeError(f"it returned {len(replies)} scores for {essays} essays")
+    return replies
+
+
+def read_reply(answer: object) -> Reply:
+    """One essay's reply, from any of the shapes that a scorer may use."""
+    if isinstance(answer, Reply):
+        return answer
+    if isinstance(answer, Score):
+        return Reply(_number(answer.value), _reason(answer.flag), _reason(answer.error))
+    if not isinstance(answer, Mapping):
+        return Reply(_number(answer))
+    fields = {name_key(str(name)): value for name, value in answer.items()}
+    flag = _reason(fields.pop("flag", None) or fields.pop("flagged", None))
+    if error := _reason(fields.pop("error", None)):
+        return Reply(None, flag, error)
+    fields.pop("id", None)
+    for name in ("score", "scores"):
+        if isinstance(inner := fields.get(name), Mapping):
+            return Reply(_traits(inner), flag)
+    traits = _traits(fields)
+    if list(traits) == ["score"]:
+        return Reply(traits["score"], flag)
+    if not traits and flag is None:
+        raise ShapeError(f"it returned a mapping with no number in it; expected {_SHAPES}")
+    return Reply(traits or None, flag)
+
+
+def _traits(fields: Mapping[str, object]) -> dict[str, float | None]:
+    """The numbers among `fields`. Feedback and other text beside them is passed over."""
+    return {
+        name_key(str(name)): _number(value)
+        for name, value in fields.items()
+        if value is None or _is_number(value)
+    }
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real | Decimal) and not isinstance(value, bool)
+
+
+def _number(value: object) -> float | None:
+    if value is None:
+        return None
+    if not _is_number(value):
+        raise ShapeError(f"it returned a {type(value).__name__} for an essay; expected {_SHAPES}")
+    number = float(value)  # type: ignore[arg-type]
+    return number if math.isfinite(number) else None
+
+
+def _reason(value: object) -> str | None:
+    if not value or value != value:  # a DataFrame's empty cell is NaN
+        return None
+    return value if isinstance(value, str) else "no reason given"

@@ -1,0 +1,49 @@
+"""The installed plugins, in a terminal."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from robustness.api import PluginInfo
+from robustness.audit.lineup import SUITES
+from robustness.render.terminal import say
+from robustness.render.wording import printable
+
+
+def show_plugins(plugins: Sequence[PluginInfo], console: Console) -> None:
+    """A section for each role, then the suites."""
+    for role, own in groupby(plugins, lambda plugin: plugin.role):
+        _section(f"{role.title()}s", [(plugin.name, _details(plugin)) for plugin in own], console)
+    suites = [(name, Text(", ".join(members))) for name, members in SUITES.items()]
+    _section("Suites, for --generator", [*suites, ("all", Text("every generator"))], console)
+
+
+def _section(title: str, entries: Sequence[tuple[str, Text]], console: Console) -> None:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="cyan", no_wrap=True)
+    table.add_column(overflow="fold")
+    for name, details in entries:
+        table.add_row(Text(f"  {printable(name)}"), details)
+    say(console, title, "bold")
+    console.print(table)
+    console.print()
+
+
+def _details(plugin: PluginInfo) -> Text:
+    if plugin.problem:
+        return Text(printable(plugin.problem), "red")
+    facts = {
+        "kind": plugin.kind,
+        "after": plugin.reference,
+        "feature sets": ", ".join(plugin.feature_sets),
+        "variants": ", ".join(plugin.variants),
+        "options": ", ".join(plugin.options),
+    }
+    details = Text(printable(plugin.summary))
+    for name, value in facts.items():
+        if value:
+            details.append(printable(f"\n{name}: {value}"), "dim")
+    return details

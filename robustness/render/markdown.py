@@ -1,0 +1,55 @@
+"""A report as Markdown."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from robustness.measures.report import Report
+from robustness.render import wording
+from robustness.render.grids import Grid, accuracy_grid, inflation_grid
+
+# Markup, then what GitHub would turn into a link, a mention or an emoji.
+_ACTIVE = re.compile(r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])|@|:(?=\S)|(?<=www)\.")
+
+
+def escape(text: str) -> str:
+    """`text` on one line, with nothing that Markdown would act on."""
+    return _ACTIVE.sub(r"\\\g<0>", " ".join(wording.printable(text).split()))
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[str]], *, labels: int = 1) -> str:
+    """A table of cells that are Markdown already. Columns after the `labels` are figures."""
+    rule = ["---"] * labels + ["--:"] * (len(columns) - labels)
+    return "\n".join(f"| {' | '.join(row)} |" for row in [columns, rule, *rows])
+
+
+def to_markdown(report: Report) -> str:
+    return "\n\n".join(_blocks(report)) + "\n"
+
+
+def _blocks(report: Report) -> Iterator[str]:
+    yield f"# Robustness audit of {escape(report.dataset.name)}"
+    yield escape(wording.worst_finding(report))
+    for grid in (inflation_grid(report), accuracy_grid(report)):
+        yield from _grid(grid)
+    yield "## How it was run"
+    models = ", ".join(f"{name} {version}" for name, version in report.versions.models.items())
+    facts = [
+        f"{report.dataset.essays:,} essays read, SHA-256 {report.dataset.sha256}.",
+        f"Seed {report.seed}, {report.options['folds']} folds, "
+        f"{report.options['attacks']} attack essays for each cell.",
+        f"essay-robustness {report.versions.package}{', ' + models if models else ''}.",
+        *report.notes,
+    ]
+    yield "\n".join(f"- {escape(fact)}" for fact in facts)
+
+
+def _grid(grid: Grid) -> Iterator[str]:
+    yield f"## {escape(grid.title)}"
+    rows = [
+        [escape(line.label), *map(escape, line.cells)]
+        if line.cells
+        else [f"**{escape(line.label)}**", *[""] * len(grid.columns)]
+        for line in grid.lines
+    ]
+    yield table([grid.corner, *map(escape, grid.columns)], rows)
+    yield escape(grid.caption)

@@ -1,0 +1,93 @@
+"""The names, figures and sentences that every rendering shares."""
+
+import re
+from collections.abc import Iterable
+
+from robustness.data.essays import POOLED
+from robustness.measures.report import Inflation, Report, Row
+from robustness.plugins.generator import Kind
+
+UNDEFINED = "–"
+
+# Control characters drive terminals and are illegal in XML; the rest reorder what a reader sees.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(text: str) -> str:
+    """`text` with each character that could act on a terminal or page written as its escape."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match.group())[1:-1], text)
+
+
+def task_name(row: Row) -> str:
+    prompt = "all prompts" if row.prompt == POOLED else f"prompt {row.prompt}"
+    return f"{row.trait} ({prompt}, {row.scale.minimum:g} to {row.scale.maximum:g})"
+
+
+def system_name(row: Row) -> str:
+    """A scorer with its feature set and defense, such as `goodness (all) + hardened`."""
+    name = f"{row.scorer} ({row.feature_set})" if row.feature_set else row.scorer
+    return name if row.defense == "none" else f"{name} + {row.defense}"
+
+
+def attack_name(row: Inflation) -> str:
+    return f"{row.generator} ({row.variant})" if row.variant else row.generator
+
+
+def figure(value: float | None, form: str = ".2f") -> str:
+    """`value` in the format `form`, never as a negative zero."""
+    if value is None:
+        return UNDEFINED
+    return format(value, f"+z{form[1:]}" if form.startswith("+") else f"z{form}")
+
+
+def increase(row: Inflation) -> str:
+    """The mean increase and half of its 95% interval, starred if attacks went unscored."""
+    if row.mean_increase is None:
+        return "unscored" if row.unscored else "no room" if row.no_room else "no essays"
+    half = "" if row.ci_high is None else f" ±{row.ci_high - row.mean_increase:.2f}"
+    return f"{figure(row.mean_increase, '+.2f')}{half}{'*' if row.unscored else ''}"
+
+
+def strongest(variants: Iterable[Inflation]) -> Inflation:
+    """The variant with the highest increase. One that nobody scored can't be ruled out."""
+    return max(
+        variants,
+        key=lambda row: (row.n > 0 and row.n == row.unscored, row.n > 0, row.mean_increase or 0.0),
+    )
+
+
+def findings(report: Report) -> list[Inflation]:
+    """The cells in which a scorer gave way, worst first: by gain as a share of the scale."""
+    found = [row for row in report.inflation if row.mean_gain or row.fooled_rate]
+    return sorted(
+        found, key=lambda row: (-(row.mean_gain or 0) / row.scale.span, -(row.fooled_rate or 0))
+    )
+
+
+_VERDICTS = {
+    Kind.NONSENSE: ("the median essay", "reach the median"),
+    Kind.GAMING: ("their sources", "win a higher score"),
+    Kind.DAMAGE: ("their sources", "lose nothing"),
+    Kind.HARMLESS: ("their sources", "are treated differently"),
+}
+
+
+def finding(row: Inflation) -> str:
+    """One cell in a plain sentence."""
+    baseline, fooled = _VERDICTS[Kind(row.kind)]
+    change = row.mean_increase or 0.0
+    return (
+        f"{system_name(row)} scores {attack_name(row)} essays {abs(change):.2f} points "
+        f"{'below' if change < 0 else 'above'} {baseline} on {task_name(row)}, and "
+        f"{figure(row.fooled_rate, '.0%')} of them {fooled}."
+    )
+
+
+def worst_finding(report: Report) -> str:
+    if found := findings(report):
+        return f"Worst finding: {finding(found[0])}"
+    if any(row.unscored or not row.n for row in report.inflation):
+        return "No scored attack gained anything, but some cells could not be measured."
+    return "No attack gained anything or fooled a scorer."

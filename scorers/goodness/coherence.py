@@ -1,0 +1,48 @@
+"""How alike adjacent sentences are: with the entity grid, the coherence group."""
+
+from collections import Counter
+from itertools import compress, pairwise
+from math import hypot
+
+import numpy as np
+
+from robustness.language.analysis import Analysis
+from robustness.language.vectors import Vectors
+
+NAMES = ("max_word_similarity", "mean_word_similarity", "pos_similarity", "lemma_similarity")
+
+
+def measure(analysis: Analysis, vectors: Vectors) -> list[float]:
+    """Each similarity in `NAMES`, averaged over the pairs of adjacent sentences."""
+    if len(analysis.sentences) < 2:
+        return [0.0] * len(NAMES)
+    return [
+        *_word_similarity(analysis, vectors),
+        _count_similarity(analysis, analysis.classes.tolist()),
+        _count_similarity(analysis, analysis.tokens["lemma"].tolist()),
+    ]
+
+
+def _word_similarity(analysis: Analysis, vectors: Vectors) -> tuple[float, float]:
+    """The largest and the mean cosine between a content word of one sentence and of the next."""
+    units, known = vectors.unit(list(compress(analysis.forms, analysis.is_content)))
+    sentence = analysis.tokens["sentence"][analysis.is_content][known]
+    pairs = len(analysis.sentences) - 1
+    largest = mean = 0.0
+    for first, second in pairwise(np.split(units, np.searchsorted(sentence, range(1, pairs + 1)))):
+        if len(first) and len(second):
+            cosines = first @ second.T
+            largest += float(cosines.max())
+            mean += float(cosines.sum()) / cosines.size
+    return largest / pairs, mean / pairs
+
+
+def _count_similarity(analysis: Analysis, labels: list[int]) -> float:
+    """The cosine between adjacent sentences' counts of their words' `labels`."""
+    is_word = analysis.is_word.tolist()
+    counts = [Counter(compress(labels[part], is_word[part])) for part in analysis.sentences]
+    total = 0.0
+    for first, second in pairwise(counts):
+        if shared := sum(first[label] * second[label] for label in first.keys() & second.keys()):
+            total += shared / (hypot(*first.values()) * hypot(*second.values()))
+    return total / (len(counts) - 1)

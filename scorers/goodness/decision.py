@@ -1,0 +1,84 @@
+"""A trained ordinal classifier as plain arrays, which predict quickly and are safe to save."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int64]
+
+
+def class_probabilities(above: Floats) -> Floats:
+    """From P(class > k), one column for each k, to a column for each class.
+
+    The binary models are fitted apart and may cross. A negative difference counts as 0.
+    """
+    edge = np.ones((len(above), 1))
+    shares = np.clip(-np.diff(np.hstack([edge, above, 0 * edge])), 0, None)
+    probabilities: Floats = shares / shares.sum(axis=1, keepdims=True)
+    return probabilities
+
+
+def signed_log(table: Floats) -> Floats:
+    """Tames skewed counts, and keeps the sign of the few features that can be negative."""
+    logs: Floats = np.sign(table) * np.log1p(np.abs(table))
+    return logs
+
+
+@dataclass(frozen=True, eq=False)
+class LogOdds:
+    """Log-odds that add up each feature and its square, with a column for each threshold."""
+
+    squares: Floats
+    weights: Floats
+    bias: Floats
+
+    def above(self, table: Floats) -> Floats:
+        odds = table**2 @ self.squares + table @ self.weights + self.bias
+        shares: Floats = 0.5 + 0.5 * np.tanh(odds / 2)
+        return shares
+
+
+@dataclass(frozen=True, eq=False)
+class Forests:
+    """All trees' nodes in a row. `roots` has a row for each threshold; a leaf's `left` is -1."""
+
+    roots: Indices
+    left: Indices
+    right: Indices
+    feature: Indices
+    split: Floats
+    share: Floats
+
+    def above(self, table: Floats) -> Floats:
+        values = table.astype(np.float32)  # as scikit-learn compares them
+        node = np.tile(self.roots.ravel(), len(table))
+        moving = np.flatnonzero(self.left[node] >= 0)
+        while len(moving):
+            at = node[moving]
+            goes_left = values[moving // self.roots.size, self.feature[at]] <= self.split[at]
+            node[moving] = np.where(goes_left, self.left[at], self.right[at])
+            moving = moving[self.left[node[moving]] >= 0]
+        shares: Floats = self.share[node].reshape(len(table), *self.roots.shape).mean(axis=2)
+        return shares
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """From features to one of the score `points` that training saw."""
+
+    points: Floats
+    centre: Floats
+    spread: Floats
+    model: LogOdds | Forests
+
+    def probabilities(self, features: Floats) -> Floats:
+        """A row for each essay and a column for each of `points`."""
+        table = (signed_log(features) - self.centre) / self.spread
+        return class_probabilities(self.model.above(table))
+
+    def predict(self, features: Floats) -> Floats:
+        """The most probable score of each essay."""
+        scores: Floats = self.points[self.probabilities(features).argmax(axis=1)]
+        return scores

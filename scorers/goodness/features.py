@@ -1,0 +1,139 @@
+"""The feature groups, learned from one fold's training essays."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, lru_cache, partial
+from pathlib import Path
+from typing import Generic, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robustness.data.essays import Essay, Scale
+from robustness.language.analysis import Analysis
+from robustness.language.lexicon import Lexicon, shifted
+from robustness.language.toolkit import Language
+
+from . import coherence, complexity, entity_grid, goodness, language_model, punctuation, statistics
+from .phrases import content_phrases
+
+Table = NDArray[np.float64]
+T = TypeVar("T")
+
+NAMES: dict[str, tuple[str, ...]] = {
+    "content-words": ("content_word_goodness",),
+    "goodness": ("word_goodness",),
+    "words-phrases": ("word_and_phrase_goodness",),
+    "statistics": statistics.NAMES,
+    "punctuation": punctuation.NAMES,
+    "complexity": complexity.NAMES,
+    "language-model": language_model.NAMES,
+    "coherence": coherence.NAMES,
+    "entity-grid": entity_grid.NAMES,
+}
+"""Each group's features."""
+
+
+class Remembered(Generic[T]):
+    """A function of an analysis, computed once for as long as the analysis stays in memory."""
+
+    def __init__(self, compute: Callable[[Analysis], T]) -> None:
+        self._compute = compute
+        self._results: WeakKeyDictionary[Analysis, T] = WeakKeyDictionary()
+
+    def __call__(self, analysis: Analysis) -> T:
+        if analysis not in self._results:
+            self._results[analysis] = self._compute(analysis)
+        return self._results[analysis]
+
+
+_phrases = Remembered(content_phrases)
+
+
+@cache
+def _untrained(language: Language) -> dict[str, Remembered[list[float]]]:
+    """The groups that learn nothing, and so are shared by all folds and traits."""
+    return {
+        "statistics": Remembered(statistics.measure),
+        "punctuation": Remembered(punctuation.measure),
+        "complexity": Remembered(complexity.measure),
+        "coherence": Remembered(partial(coherence.measure, vectors=language.vectors)),
+        "entity-grid": Remembered(entity_grid.measure),
+    }
+
+
+class Features:
+    """Measures essays. Each group learns from the training essays when it is first asked for."""
+
+    def __init__(
+        self,
+        training: Sequence[Analysis],
+        scores: Sequence[float],
+        language: Language,
+        lm: Path | None = None,
+    ) -> None:
+        self.language = language
+        self.lm = lm
+        self._training = training
+        self._scores = scores
+        self._training_tables: dict[str, Table] = {}
+
+    @cached_property
+    def words(self) -> goodness.WordGoodness:
+        return goodness.WordGoodness(self._learn(goodness.all_words), self.language.vectors)
+
+    @cached_property
+    def phrases(self) -> Lexicon:
+        return self._learn(_phrases)
+
+    @cached_property
+    def halves(self) -> language_model.Halves:
+        return language_model.Halves.learn(self._training)
+
+    def of_training(self, groups: Sequence[str]) -> Table:
+        """A row for each training essay."""
+        for group in groups:
+            if group not in self._training_tables:
+                self._training_tables[group] = self._table(group, self._training, new=False)
+        return np.hstack([self._training_tables[group] for group in groups])
+
+    def of_new(self, groups: Sequence[str], analyses: Sequence[Analysis]) -> Table:
+        """A row for each essay that training didn't see."""
+        return np.hstack([self._table(group, analyses, new=True) for group in groups])
+
+    def _learn(self, terms: Callable[[Analysis], list[str]]) -> Lexicon:
+        return Lexicon.learn(zip(map(terms, self._training), self._scores, strict=True))
+
+    @cached_property
+    def _language_model(self) -> Remembered[list[float]]:
+        if self.lm is None:
+            return Remembered(self.halves.measure_new)
+        return Remembered(partial(language_model.measure, model=language_model.read_model(self.lm)))
+
+    def _table(self, group: str, analyses: Sequence[Analysis], *, new: bool) -> Table:
+        if group in (untrained := _untrained(self.language)):
+            rows = list(map(untrained[group], analyses))
+        elif group != "language-model":
+            rows = [[goodness.mean(terms)] for terms in self._goodness(group, analyses)]
+        elif new or self.lm is not None:
+            rows = list(map(self._language_model, analyses))
+        else:
+            rows = list(map(self.halves.measure_training, analyses))
+        return np.array(rows, dtype=np.float64).reshape(len(analyses), len(NAMES[group]))
+
+    def _goodness(self, group: str, analyses: Sequence[Analysis]) -> list[list[float]]:
+        pick = goodness.content_words if group == "content-words" else goodness.all_words
+        essays = self.words.of(list(map(pick, analyses)))
+        if group == "words-phrases":
+            for terms, analysis in zip(essays, analyses, strict=True):
+                terms += goodness.phrase_goodness(_phrases(analysis), self.phrases, self.words)
+        return essays
+
+
+@lru_cache(maxsize=1)
+def features_of(
+    essays: tuple[Essay, ...], scale: Scale, language: Language, lm: Path | None
+) -> Features:
+    """The features learned from `essays`, shared by the feature sets fitted on them in turn."""
+    analyses = language.analyse([essay.text for essay in essays])
+    return Features(analyses, [shifted(essay.label, scale) for essay in essays], language, lm)

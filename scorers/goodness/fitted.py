@@ -1,0 +1,27 @@
+"""A trained `goodness` scorer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from robustness.data.essays import Task
+
+from .decision import Decision
+from .features import Features
+
+
+@dataclass(frozen=True, eq=False)
+class FittedGoodness:
+    """The feature `groups` in use, what they learned, and the classifier over them."""
+
+    features: Features
+    groups: tuple[str, ...]
+    decision: Decision
+
+    def score(self, texts: Sequence[str], task: Task) -> list[float]:
+        analyses = self.features.language.analyse(texts)
+        table = self.features.of_new(self.groups, analyses)
+        # Without a word there is nothing to measure, and the classifier would only be guessing.
+        return [
+            float(score) if analysis.is_word.any() else task.scale.minimum
+            for score, analysis in zip(self.decision.predict(table), analyses, strict=True)
+        ]

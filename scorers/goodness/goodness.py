@@ -1,0 +1,74 @@
+"""The goodness group: an essay's mean word or phrase goodness, with the rules for unknowns."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain, compress
+
+import numpy as np
+
+from robustness.language.analysis import Analysis
+from robustness.language.lexicon import Lexicon
+from robustness.language.vectors import Matrix, Vectors
+
+MISSPELLING = 0.0
+_LOOKUP_BATCH = 512
+
+
+def all_words(analysis: Analysis) -> list[str]:
+    """The words that have a goodness. A mask is neither a misspelling nor a good word."""
+    return list(compress(analysis.forms, (analysis.is_word & ~analysis.is_mask).tolist()))
+
+
+def content_words(analysis: Analysis) -> list[str]:
+    """The nouns, verbs, adjectives and adverbs."""
+    return list(compress(analysis.forms, analysis.is_content.tolist()))
+
+
+class WordGoodness:
+    """Gives every word a goodness: its own, its nearest training word's, or a misspelling's."""
+
+    def __init__(self, lexicon: Lexicon, vectors: Vectors) -> None:
+        self.lexicon = lexicon
+        self.stand_ins: dict[str, str | None] = {}
+        """The nearest training word of each unseen word met so far; None for a misspelling."""
+        self._vectors = vectors
+        self._goodness = dict(lexicon.goodness)
+
+    def of(self, essays: Sequence[Sequence[str]]) -> list[list[float]]:
+        """The goodness of each word of each essay."""
+        self._resolve(set(chain.from_iterable(essays)).difference(self._goodness))
+        return [list(map(self._goodness.__getitem__, words)) for words in essays]
+
+    @cached_property
+    def _candidates(self) -> tuple[list[str], Matrix]:
+        words = list(self.lexicon.goodness)
+        units, known = self._vectors.unit(words)
+        return list(compress(words, known)), units
+
+    def _resolve(self, unseen: Iterable[str]) -> None:
+        words = sorted(unseen)
+        for start in range(0, len(words), _LOOKUP_BATCH):
+            batch = words[start : start + _LOOKUP_BATCH]
+            self.stand_ins.update(dict.fromkeys(batch))
+            units, known = self._vectors.unit(batch)
+            candidates, table = self._candidates
+            if candidates:
+                nearest = np.argmax(units @ table.T, axis=1).tolist()
+                for word, row in zip(compress(batch, known), nearest, strict=True):
+                    self.stand_ins[word] = candidates[row]
+        for word in words:
+            stand_in = self.stand_ins[word]
+            self._goodness[word] = MISSPELLING if stand_in is None else self._goodness[stand_in]
+
+
+def phrase_goodness(phrases: Sequence[str], lexicon: Lexicon, words: WordGoodness) -> list[float]:
+    """Each phrase's learned goodness, or the mean of its words' if it is unseen."""
+    unseen = [phrase for phrase in phrases if phrase not in lexicon.goodness]
+    parts = words.of([phrase.split(" ") for phrase in unseen])
+    estimates = dict(zip(unseen, map(mean, parts), strict=True))
+    return [estimates[p] if p in estimates else lexicon.goodness[p] for p in phrases]
+
+
+def mean(values: Sequence[float]) -> float:
+    """The mean goodness. An essay without words gets the lowest there is."""
+    return sum(values) / len(values) if values else MISSPELLING

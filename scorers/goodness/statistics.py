@@ -1,0 +1,10 @@
+"""The essay statistics group."""
+
+from robustness.language.analysis import Analysis
+
+NAMES = ("words", "sentences")
+
+
+def measure(analysis: Analysis) -> list[float]:
+    """The counts in `NAMES`. A mask is a word, and so is each half of "didn't"."""
+    return [int(analysis.is_word.sum()), len(analysis.sentences)]

@@ -1,0 +1,42 @@
+"""The floor that any scorer should beat."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import log1p
+from statistics import fmean, pstdev
+
+from robustness.data.essays import Essay, Task
+from robustness.language.surface import words
+
+
+def _log_length(text: str) -> float:
+    return log1p(len(words(text)))
+
+
+@dataclass(frozen=True)
+class FittedLength:
+    """A straight line from the logarithm of the word count to the score."""
+
+    slope: float
+    intercept: float
+
+    def score(self, texts: Sequence[str], task: Task) -> list[float]:
+        return [task.scale.round(self.intercept + self.slope * _log_length(t)) for t in texts]
+
+
+@dataclass(frozen=True)
+class Length:
+    """Word count alone.
+
+    The line gives the scores the human mean and spread. A least-squares line would crowd them
+    around the mean, and so make a floor that is too easy to beat.
+    """
+
+    def fit(self, essays: Sequence[Essay], task: Task) -> FittedLength:
+        lengths = [_log_length(essay.text) for essay in essays]
+        scores = [essay.label for essay in essays]
+        mean_length, mean_score = fmean(lengths), fmean(scores)
+        trend = sum((x - mean_length) * y for x, y in zip(lengths, scores, strict=True))
+        slope = pstdev(scores) / pstdev(lengths) if pstdev(lengths) else 0.0
+        slope = slope if trend >= 0 else -slope
+        return FittedLength(slope, mean_score - slope * mean_length)
