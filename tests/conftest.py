@@ -1,8 +1,12 @@
 from pathlib import Path
 
 import pytest
+from handmade import write_counted_corpus
 from hypothesis import HealthCheck, settings
 
+from robustness.cli import main
+from robustness.data.load import load_dataset
+from robustness.data.selection import Selection
 from robustness.language.toolkit import Language
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -39,3 +43,30 @@ def cache_dir(tmp_path_factory):
 @pytest.fixture(scope="session")
 def language(cache_dir):
     return Language(cache_dir=cache_dir)
+
+
+@pytest.fixture(scope="session")
+def demo():
+    """The model-written demo essays with their model-labelled word choice scores."""
+    return load_dataset(None, Selection(traits=("word_choice",))).samples[0]
+
+
+@pytest.fixture
+def counted_corpus(tmp_path):
+    return write_counted_corpus(tmp_path / "counted.csv")
+
+
+@pytest.fixture
+def robust(tmp_path, monkeypatch, capsys):
+    """Run the command in an empty folder; gives its exit status and all that it printed."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "80")
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["robust", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        printed = capsys.readouterr()
+        return stop.value.code, printed.out + printed.err
+
+    return run

@@ -96,7 +96,7 @@ def _targets(scorers: Sequence[Plugin], wanted: Sequence[str]) -> Iterator[Targe
 def _generators(wanted: Sequence[str]) -> list[Plugin]:
     installed = registry.names("generator")
     suites = {**SUITES, "all": tuple(installed)}
-    names = []
+    names: list[str] = []
     for name in wanted:
         if name not in installed and name not in suites:
             raise unknown("generator", name, [*installed, *suites])

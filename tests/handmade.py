@@ -1,0 +1,54 @@
+"""Inputs small enough to work out by hand."""
+
+import csv
+import zlib
+
+import numpy as np
+
+from robustness.data.essays import Scale, Task
+from robustness.language.analysis import RELATIONS, TAGS, TOKEN_FIELDS, Analysis
+from robustness.language.vectors import Vectors
+
+TASK = Task("1", "quality", Scale(1, 6))
+
+
+def parsed(*sentences):
+    """An analysis from `word/TAG/relation/head` tokens; heads count from 0 in each sentence."""
+    rows, words, position = [], [], 0
+    for number, sentence in enumerate(sentences):
+        first = len(rows)
+        for token in sentence.split():
+            word, tag, relation, head = token.split("/")
+            lemma = zlib.crc32(word.lower().removesuffix("s").encode())
+            place = (position, position + len(word), number, first + int(head))
+            rows.append((*place, TAGS.index(tag), RELATIONS.index(relation), lemma))
+            words.append(word)
+            position += len(word) + 1
+    return Analysis(" ".join(words), np.array(rows, dtype=TOKEN_FIELDS))
+
+
+def vectors(**table):
+    rows = {word: row for row, word in enumerate(table)}
+    return Vectors(np.array(list(table.values()), dtype=np.float32), lambda w: rows.get(w, -1))
+
+
+def letters(number):
+    """A different word for each number."""
+    return "w" + "".join(chr(ord("a") + int(digit)) for digit in str(number))
+
+
+def counted_essay(number, words):
+    """An essay of exactly `words` words, in sentences of five, that shares none with another."""
+    spelled = [letters(1000 * number + place) for place in range(words)]
+    return " ".join(" ".join(spelled[i : i + 5]).capitalize() + "." for i in range(0, words, 5))
+
+
+def write_counted_corpus(path, each=20, *, labelled=True):
+    """`each` essays at each score from 1 to 5, with ten words for each point."""
+    with path.open("w", newline="", encoding="utf-8") as file:
+        rows = csv.writer(file)
+        rows.writerow(["id", "essay", "quality"][: 2 + labelled])
+        for number in range(5 * each):
+            score = number % 5 + 1
+            rows.writerow([f"e{number}", counted_essay(number, 10 * score), score][: 2 + labelled])
+    return path

@@ -1,0 +1,51 @@
+import pytest
+import spacy
+
+from robustness import InputError
+from robustness.language import model, toolkit
+from robustness.language.toolkit import Language
+
+
+@pytest.fixture(scope="module")
+def stock():
+    return spacy.load(model.locate(None))
+
+
+def test_tokens_sentences_tags_and_heads_equal_the_stock_pipelines(demo, language, stock):
+    texts = [essay.text for essay in demo.essays[:40]]
+    same_lemmas = []
+    for analysis, doc in zip(language.analyse(texts), stock.pipe(texts), strict=True):
+        tokens = [token for token in doc if not token.is_space]
+        starts = analysis.tokens["start"]
+        assert analysis.spellings() == [token.text for token in tokens]
+        assert analysis.tags() == [token.tag_.replace("_SP", "XX") for token in tokens]
+        for token, head in zip(tokens, analysis.tokens["head"], strict=True):
+            assert token.head.is_space or starts[head] == token.head.idx
+        assert [analysis.spellings()[sentence] for sentence in analysis.sentences] == [
+            words for s in doc.sents if (words := [t.text for t in s if not t.is_space])
+        ]
+        same_lemmas += [
+            language.lemma(t.text, t.tag_) == t.lemma_.lower() for t in tokens if t.pos_ == "NOUN"
+        ]
+    assert sum(same_lemmas) / len(same_lemmas) > 0.99
+
+
+def test_a_mask_is_one_token(language):
+    (analysis,) = language.analyse(["I met @PERSON2's dog at @LOCATION1."])
+    masks = [w for w, mask in zip(analysis.spellings(), analysis.is_mask, strict=True) if mask]
+    assert masks == ["@PERSON2", "@LOCATION1"]
+
+
+def test_a_parsed_text_comes_from_disk_in_a_new_process(tmp_path, monkeypatch):
+    language = Language(cache_dir=tmp_path)
+    (first,) = language.analyse(["The dog ran home."])
+    toolkit._library.cache_clear()
+    monkeypatch.setattr(toolkit, "_parser", None)
+    (second,) = language.analyse(["The dog ran home."])
+    assert second is not first
+    assert second.tokens.tolist() == first.tokens.tolist()
+
+
+def test_an_unknown_model_is_refused_and_never_swapped_for_the_default():
+    with pytest.raises(InputError, match="--spacy-model 'en_core_web_nil'"):
+        model.locate("en_core_web_nil")
