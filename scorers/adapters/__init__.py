@@ -1,0 +1,1 @@
+"""The ways in for a scorer of your own."""
