@@ -1,0 +1,133 @@
+"""A scorer written in Python: an object in this process, or a name in a file in a child."""
+
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from robustness.data.essays import Essay, Task
+from robustness.errors import ScorerError, unknown
+from robustness.plugins.replies import Reply
+
+from .child import Child, Process
+from .host import ERRORS, main
+from .targets import adapt, scope
+
+START_SECONDS = 600
+"""Time for the file to import, which may load a large model."""
+
+
+def python(target: Any) -> Any:
+    """Your Python function, class or scikit-learn estimator.
+
+    target: `file.py:name`, or in the Python API the object itself.
+    """
+    if not isinstance(target, str | Path):
+        return adapt(target)
+    file = _File(str(target))
+    return _FileLearner(file) if file.facts["learns"] else _FileScorer(file)
+
+
+@dataclass(frozen=True)
+class _Training:
+    """Enough to fit a model again in a child that has lost it."""
+
+    model: int
+    essays: tuple[Essay, ...]
+    task: Task
+
+
+class _File:
+    """The child that has imported the file."""
+
+    def __init__(self, target: str) -> None:
+        self.target = target
+        file, _, name = (f"{target}:" if target.endswith(".py") else target).rpartition(":")
+        path = Path(file or target).expanduser()
+        if not path.is_file():
+            beside = sorted(map(str, path.parent.glob("*.py")))
+            raise unknown("scorer file", str(path), beside)
+        self._load = {"file": str(path.absolute()), "name": name}
+        # -P keeps the working folder's modules from shadowing ours.
+        program = f"from {main.__module__} import main; main()"
+        self.child = Child([sys.executable, "-P", "-c", program])
+        with self.child.session() as process:
+            self.facts: dict[str, Any] = self._import(process)
+            self._loaded = process
+
+    def call(self, method: str, training: _Training | None = None, **arguments: Any) -> Any:
+        """Ask the child, which first imports the file and fits the model if it has to."""
+        with self.child.session() as process:
+            if process is not self._loaded:
+                if self._import(process) != self.facts:
+                    raise ScorerError(f"{self.target} has changed since the audit began")
+                self._loaded = process
+            answer: dict[str, Any] = {}
+            if training and not _result(process.ask(["holds", {"model": training.model}])):
+                answer = process.ask(["fit", asdict(training)])
+            if "error" not in answer:
+                answer = process.ask([method, arguments])
+        # Outside the session: an exception that the child caught is no reason to restart it.
+        return _result(answer)
+
+    def _import(self, process: Process) -> Any:
+        try:
+            return _result(process.ask(["load", self._load], START_SECONDS))
+        except TimeoutError:
+            reason = f"it took more than {START_SECONDS} seconds"
+        except ScorerError as error:
+            reason = str(error)
+        raise ScorerError(f"Importing {self.target} failed: {reason}")
+
+
+class _InChild:
+    external = True
+
+    def __init__(self, file: _File) -> None:
+        self._file = file
+        self.public_settings = {"target": file.target}
+        self.revision = file.facts["revision"]
+
+    def close(self) -> None:
+        self._file.child.close()
+
+
+class _FileScorer(_InChild):
+    has_seen: Callable[[str], bool]
+
+    def __init__(self, file: _File, training: _Training | None = None) -> None:
+        super().__init__(file)
+        self._training = training
+        if file.facts["batch_size"]:
+            self.batch_size = file.facts["batch_size"]
+        if file.facts["knows_training"]:
+            self.has_seen = lambda text: bool(file.call("has_seen", text=text))
+
+    def scope(self, task: Task) -> str:
+        return scope(task, self._file.facts["reads_task"])
+
+    def score(self, texts: Sequence[str], task: Task) -> list[Reply]:
+        model = self._training.model if self._training else None
+        replies = self._file.call(
+            "score", self._training, model=model, texts=list(texts), task=asdict(task)
+        )
+        return [Reply(**reply) for reply in replies]
+
+
+class _FileLearner(_InChild):
+    def __init__(self, file: _File) -> None:
+        super().__init__(file)
+        self._numbers = count()
+
+    def fit(self, essays: Sequence[Essay], task: Task) -> _FileScorer:
+        training = _Training(next(self._numbers), tuple(essays), task)
+        self._file.call("holds", training, model=training.model)
+        return _FileScorer(self._file, training)
+
+
+def _result(answer: dict[str, Any]) -> Any:
+    if "error" in answer:
+        raise ERRORS[answer["error"]](*answer["arguments"])
+    return answer["result"]
