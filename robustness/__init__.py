@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from robustness.data.essays import Task as Task
     from robustness.errors import InputError as InputError
     from robustness.errors import ScorerError as ScorerError
+    from robustness.keeping.fitting import fit as fit
+    from robustness.keeping.scoring import score as score
     from robustness.measures.report import Report as Report
     from robustness.plugins.conformance import check_generator as check_generator
     from robustness.plugins.conformance import check_scorer as check_scorer
@@ -28,6 +30,8 @@ _HOMES = {
     "api": ("list_plugins", "run", "setup"),
     "data.essays": ("Essay", "Scale", "Task"),
     "errors": ("InputError", "ScorerError"),
+    "keeping.fitting": ("fit",),
+    "keeping.scoring": ("score",),
     "measures.report": ("Report",),
     "plugins.conformance": ("check_generator", "check_scorer"),
     "plugins.generator": ("Arena", "Attack", "Kind"),

@@ -6,6 +6,7 @@ from math import log1p
 from statistics import fmean, pstdev
 
 from robustness.data.essays import Essay, Task
+from robustness.keeping.state import Parts, State
 from robustness.language.surface import words
 
 
@@ -22,6 +23,9 @@ class FittedLength:
 
     def score(self, texts: Sequence[str], task: Task) -> list[float]:
         return [task.scale.round(self.intercept + self.slope * _log_length(t)) for t in texts]
+
+    def state(self) -> Parts:
+        return {"slope": self.slope, "intercept": self.intercept}
 
 
 @dataclass(frozen=True)
@@ -40,3 +44,7 @@ class Length:
         slope = pstdev(scores) / pstdev(lengths) if pstdev(lengths) else 0.0
         slope = slope if trend >= 0 else -slope
         return FittedLength(slope, mean_score - slope * mean_length)
+
+    @staticmethod
+    def restore(state: State) -> FittedLength:
+        return FittedLength(state.value("slope", float), state.value("intercept", float))

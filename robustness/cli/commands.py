@@ -6,6 +6,7 @@ import typer
 from rich.console import Console
 
 from robustness.audit.options import Options
+from robustness.cli import keeping
 from robustness.cli.flags import with_options
 
 app = typer.Typer(
@@ -72,3 +73,7 @@ def setup(**given: Any) -> None:
     with progress_bar() as progress:
         folder = model.locate(given["spacy_model"], progress.note)
         progress.note(f"{model.identity(folder)} is ready in {folder}")
+
+
+app.command()(keeping.fit)
+app.command()(keeping.score)

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from robustness.data.essays import Task
+from robustness.keeping.state import Parts, State
 
 from .decision import Decision
-from .features import Features
+from .features import NAMES, Features
+from .saved_decision import decision_state, restore_decision
+from .saved_features import features_state, restore_features
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,3 +28,12 @@ class FittedGoodness:
             float(score) if analysis.is_word.any() else task.scale.minimum
             for score, analysis in zip(self.decision.predict(table), analyses, strict=True)
         ]
+
+    def state(self) -> Parts:
+        return features_state(self.features, self.groups) | decision_state(self.decision)
+
+    @classmethod
+    def restore(cls, state: State) -> "FittedGoodness":
+        features, groups = restore_features(state)
+        width = sum(len(NAMES[group]) for group in groups)
+        return cls(features, groups, restore_decision(state, width))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Literal
 
 from robustness.data.essays import Essay, Task
+from robustness.keeping.state import State
 from robustness.language.toolkit import Language
 
 if TYPE_CHECKING:
@@ -70,3 +71,9 @@ class Goodness:
         inner = self.classifier or ("naive-bayes" if task.trait.lower() == "style" else "forest")
         scores = [task.scale.round(essay.label) for essay in essays]
         return FittedGoodness(features, groups, train(features.of_training(groups), scores, inner))
+
+    @staticmethod
+    def restore(state: State) -> "FittedGoodness":
+        from .fitted import FittedGoodness
+
+        return FittedGoodness.restore(state)

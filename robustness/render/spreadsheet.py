@@ -1,0 +1,28 @@
+"""CSV in which text stays text when a spreadsheet opens it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+# OWASP's list of what starts a formula, with the full-width forms that some locales accept.
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+
+
+def csv_lines(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    """Each record with its line end. None is an empty cell; a formula gets an apostrophe."""
+    for row in chain([header], rows):
+        line = io.StringIO()
+        # With the default line end, a cell is quoted if it holds either of its two characters.
+        csv.writer(line).writerow(map(_cell, row))
+        yield line.getvalue().removesuffix("\r\n") + "\n"
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    if isinstance(value, str) and _FORMULA.match(value) and not _NEGATIVE_NUMBER.fullmatch(value):
+        return f"'{value}"
+    return value

@@ -1,0 +1,84 @@
+"""What `Features` learned, as any saved scorer that measures with them holds it."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from robustness.keeping.state import Damaged, Parts, State, require
+from robustness.language.lexicon import Lexicon, shifted
+
+from .features import NAMES, Features
+from .goodness import WordGoodness
+from .language_model import Halves
+
+_NEED_WORDS = frozenset({"content-words", "goodness", "words-phrases"})
+_HALVES = ("half-0.arpa", "half-1.arpa")
+
+_LOGARITHM = rb"-\d{1,2}\.\d{8}"
+_NGRAMS = rb"((?:%b\t[^\t\n]++(?:\t%b)?\n)*+)\n" % (_LOGARITHM, _LOGARITHM)
+_TRIGRAM_ARPA = re.compile(
+    rb"\\data\\\nngram 1=(\d{1,9})\nngram 2=(\d{1,9})\nngram 3=(\d{1,9})\n\n"
+    rb"\\1-grams:\n%b\\2-grams:\n%b\\3-grams:\n%b\\end\\\n" % (_NGRAMS, _NGRAMS, _NGRAMS)
+)
+
+
+def features_state(features: Features, groups: Sequence[str]) -> Parts:
+    """What `groups` need, and no more: it is made of the training essays' words."""
+    parts: Parts = {"groups": list(groups)}
+    if _NEED_WORDS.intersection(groups):
+        parts |= _lexicon_state("words", features.words.lexicon)
+    if "words-phrases" in groups:
+        parts |= _lexicon_state("phrases", features.phrases)
+    if "language-model" in groups and features.lm is None:
+        parts |= dict(zip(_HALVES, features.halves.arpas, strict=True))
+    return parts
+
+
+def restore_features(state: State) -> tuple[Features, tuple[str, ...]]:
+    """Features that can measure new essays, and the groups that they were saved for."""
+    groups = tuple(state.value("groups", list[str]))
+    known = len(NAMES.keys() & groups)
+    require(0 < known == len(groups), "its feature groups are unknown or repeated")
+    features = Features((), (), state.language, state.lm)
+    if _NEED_WORDS.intersection(groups):
+        features.words = WordGoodness(_lexicon(state, "words"), state.language.vectors)
+    if "words-phrases" in groups:
+        features.phrases = _lexicon(state, "phrases")
+    if "language-model" in groups and state.lm is None:
+        try:
+            features.halves = Halves([_arpa(state, name) for name in _HALVES])
+        except (OSError, UnicodeError):
+            raise Damaged("KenLM can't read its language model") from None
+    return features, groups
+
+
+def _lexicon_state(name: str, lexicon: Lexicon) -> Parts:
+    terms = list(lexicon.goodness)
+    return {
+        name: terms,
+        f"{name}-goodness": np.array([lexicon.goodness[term] for term in terms], np.float64),
+        f"{name}-counts": np.array([lexicon.counts[term] for term in terms], np.int64),
+    }
+
+
+def _lexicon(state: State, name: str) -> Lexicon:
+    terms = state.value(name, list[str])
+    goodness = state.array(f"{name}-goodness", np.float64, [len(terms)])
+    counts = state.array(f"{name}-counts", np.int64, [len(terms)])
+    # Rounding in the mean may take a goodness a hair over the top of the scale.
+    top = shifted(state.scale.maximum, state.scale) + state.scale.step
+    require(((goodness > 0) & (goodness < top)).all(), f"a goodness of its {name} is off the scale")
+    return Lexicon(
+        dict(zip(terms, goodness.tolist(), strict=True)),
+        dict(zip(terms, counts.tolist(), strict=True)),
+    )
+
+
+def _arpa(state: State, name: str) -> bytes:
+    """Only what `to_arpa` writes: KenLM trusts a header's counts, and a binary model's offsets."""
+    arpa = state.content(name)
+    match = _TRIGRAM_ARPA.fullmatch(arpa)
+    honest = match and all(int(match[n]) == match[n + 3].count(b"\n") for n in (1, 2, 3))
+    require(honest, f"{name} is not a trigram model")
+    return arpa
