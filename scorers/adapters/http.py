@@ -1,0 +1,133 @@
+"""A scorer behind an HTTP endpoint that takes and gives JSON."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from robustness.data.cells import is_missing
+from robustness.data.essays import Task
+from robustness.errors import InputError, unknown
+from robustness.plugins.replies import Reply, ShapeError, read_reply
+
+from .endpoint import Endpoint
+from .revision import revision
+from .templates import Template, json_option, map_strings
+
+_METHODS = ("POST", "PUT", "PATCH", "GET")
+_NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*", re.IGNORECASE)
+_ABSENT = object()
+
+
+class Http:
+    """Your web service: one JSON request for each essay.
+
+    url: may hold `${VARIABLE}` from the environment, as may `headers` and `body`.
+    body: JSON whose strings hold `{{text}}`, and perhaps `{{prompt}}`, `{{trait}}`, `{{question}}`.
+    score: the dotted path to the score in the response, or `trait=path,trait=path`.
+    flag: the path to a reason for sending the essay to a human, or to true or false.
+    headers: `Name: value` lines, or a table.
+    """
+
+    external = True
+    concurrent = True
+    batch_size = 1
+
+    def __init__(
+        self,
+        url: str,
+        body: str | dict[str, Any] | list[Any] = '{"text": "{{text}}"}',
+        score: str | dict[str, str] = "score",
+        flag: str | None = None,
+        headers: str | dict[str, str] = "",
+        method: str = "POST",
+    ) -> None:
+        if (method := method.upper()) not in _METHODS:
+            raise unknown("HTTP method", method, _METHODS)
+        self._endpoint = Endpoint(url, _pairs(headers, "headers", "\n", ":"), method)
+        form = json_option(body, "body")
+        self._body = Template(map_strings(form, self._endpoint.secrets.expand), "the body")
+        one_path = isinstance(score, str) and "=" not in score and "{" not in score
+        self._paths = score if one_path else _pairs(score, "score", ",", "=")
+        if not self._paths:
+            raise InputError("The option score needs a path, or '.' for the whole response.")
+        self._flag = flag
+        self.public_settings = {
+            "url": self._endpoint.public_url,
+            "method": method,
+            "score": self._paths,
+            "flag": flag,
+        }
+        self.revision = revision([self._endpoint.place, form, self.public_settings])
+
+    def scope(self, task: Task) -> str:
+        return self._body.scope(task)
+
+    def score(self, texts: Sequence[str], task: Task) -> list[Reply]:
+        return [self._ask(text, task) for text in texts]
+
+    def close(self) -> None:
+        self._endpoint.close()
+
+    def _ask(self, text: str, task: Task) -> Reply:
+        response = self._endpoint.send(self._body.fill(text, task), text)
+        flag = self._reason(response, text)
+        score: object
+        if isinstance(self._paths, str):
+            score = self._number(response, self._paths, flag)
+        else:
+            score = {name: self._number(response, path, flag) for name, path in self._paths.items()}
+        return read_reply({"score": score, "flag": flag})
+
+    def _number(self, response: Any, path: str, flag: str | None) -> float | None:
+        value = _at(response, path)
+        if value is None or (value is _ABSENT and flag):
+            return None
+        if type(value) in (int, float) or (isinstance(value, str) and _NUMBER.fullmatch(value)):
+            return float(str(value))
+        found = self._endpoint.secrets.excerpt(", ".join(_number_paths(response))) or "nowhere"
+        raise ShapeError(
+            f"its response has no number at {path!r}. Set the option score; numbers are at: {found}"
+        )
+
+    def _reason(self, response: Any, text: str) -> str | None:
+        value = _at(response, self._flag) if self._flag else None
+        if value is _ABSENT or not value:
+            return None
+        if isinstance(value, list) and all(isinstance(reason, str) for reason in value):
+            value = ", ".join(value)
+        if value == 1:
+            return "no reason given"
+        # A flag takes an attack out of the count, so nothing doubtful may pass for one.
+        if not isinstance(value, str):
+            raise ShapeError(f"its flag at {self._flag!r} is not true, false or a reason")
+        if is_missing(value) or value.strip().lower() in ("false", "no", "ok", "0"):
+            return None
+        return self._endpoint.secrets.excerpt(value, text)
+
+
+def _at(value: Any, path: str) -> Any:
+    for step in filter(None, re.split(r"[.\[\]]", path.strip())):
+        if isinstance(value, list) and step.isdecimal() and int(step) < len(value):
+            value = value[int(step)]
+        elif isinstance(value, dict) and step in value:
+            value = value[step]
+        else:
+            return _ABSENT
+    return value
+
+
+def _number_paths(value: Any, path: str = "") -> list[str]:
+    if isinstance(value, dict | list):
+        steps = value.items() if isinstance(value, dict) else enumerate(value)
+        return [end for step, inner in steps for end in _number_paths(inner, f"{path}.{step}")]
+    return [path[1:] or "."] if _NUMBER.fullmatch(str(value)) else []
+
+
+def _pairs(value: str | dict[str, str], option: str, between: str, within: str) -> dict[str, str]:
+    """A table, a JSON object, or pairs written out."""
+    if isinstance(value, dict) or value.lstrip().startswith("{"):
+        return {name: str(inner) for name, inner in json_option(value, option).items()}
+    pairs = [pair.partition(within) for pair in value.split(between) if pair.strip()]
+    if not all(sign for _, sign, _ in pairs):
+        raise InputError(f"Each part of the option {option} must be NAME{within}VALUE.")
+    return {name.strip(): inner.strip() for name, _, inner in pairs}

@@ -1,0 +1,57 @@
+"""Keeping keys and essays out of whatever repeats a server's words."""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from urllib.parse import quote, quote_plus
+
+from robustness.errors import InputError
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+# Servers cut, escape and re-encode what they echo, so a run of this many characters is hidden too.
+_SECRET_RUN, _ESSAY_RUN = 8, 20
+_SHORTEST_INSIDE_A_WORD = 4
+_READ, _SHOWN = 2000, 200
+
+
+class Secrets:
+    """All that a request holds and a report must not."""
+
+    def __init__(self) -> None:
+        self._forms: set[str] = set()
+
+    def add(self, *values: str) -> None:
+        for value in filter(None, map(str.strip, values)):
+            self._forms |= {value, quote(value), quote_plus(value), json.dumps(value)[1:-1]}
+
+    def expand(self, setting: str) -> str:
+        """`setting` with each `${NAME}` taken from the environment."""
+
+        def value(variable: re.Match[str]) -> str:
+            # CI systems set a secret that they don't have to the empty string.
+            if not (found := os.environ.get(variable[1], "").strip()):
+                raise InputError(f"The scorer needs the environment variable {variable[1]}.")
+            self.add(found)
+            return found
+
+        return _VARIABLE.sub(value, setting)
+
+    def excerpt(self, words: str, essay: str = "") -> str:
+        """The start of a server's `words` on one line, without secrets or runs of the essay."""
+        words = " ".join(words[:_READ].split())
+        hidden = _copied(words, self._forms, _SECRET_RUN)
+        hidden |= _copied(words, [" ".join(essay.split()), json.dumps(essay)], _ESSAY_RUN)
+        for form in self._forms:
+            edge = r"\b" if len(form) < _SHORTEST_INSIDE_A_WORD and form.isalnum() else ""
+            for found in re.finditer(edge + re.escape(form) + edge, words, re.IGNORECASE):
+                hidden.update(range(*found.span()))
+        kept = "".join("…" if place in hidden else sign for place, sign in enumerate(words))
+        return re.sub("…+", "…", kept)[:_SHOWN]
+
+
+def _copied(words: str, sources: Iterable[str], run: int) -> set[int]:
+    """The places in `words` that lie in a run of characters from any of the sources."""
+    source = "\n".join(sources).lower()
+    starts = (at for at in range(len(words) - run + 1) if words[at : at + run].lower() in source)
+    return {place for at in starts for place in range(at, at + run)}

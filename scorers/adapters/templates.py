@@ -1,0 +1,73 @@
+"""The `{{placeholders}}` of a request body or a rubric, and options that hold JSON."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from robustness.data.essays import Task
+from robustness.errors import InputError, unknown
+
+_PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+_ESSAY = ("text", "essay")
+_OF_THE_TASK = ("prompt", "trait", "minimum", "maximum", "question")
+
+
+class Template:
+    """A string, or parsed JSON whose strings hold placeholders. `where` names it in errors."""
+
+    def __init__(self, form: Any, where: str) -> None:
+        self._form, self._where = form, where
+        used: set[str] = set()
+        map_strings(form, lambda string: used.update(_PLACEHOLDER.findall(string)))
+        if strangers := sorted(used.difference(_ESSAY, _OF_THE_TASK)):
+            raise unknown(f"placeholder in {where}:", strangers[0], _ESSAY + _OF_THE_TASK)
+        if used.isdisjoint(_ESSAY):
+            raise InputError(f"Put {{{{text}}}} or {{{{essay}}}} in {where}, where the essay goes.")
+        self._of_the_task = sorted(used.difference(_ESSAY))
+
+    def scope(self, task: Task) -> str:
+        """All that a request says besides the essay."""
+        return json.dumps([_values(task)[name] for name in self._of_the_task])
+
+    def fill(self, text: str, task: Task) -> Any:
+        """In one pass, so that a placeholder in an essay stays as it is."""
+        if "question" in self._of_the_task and task.prompt_text is None:
+            raise InputError(
+                f"The question of prompt {task.prompt!r} is not known. Write it into "
+                f"{self._where} in place of {{{{question}}}}."
+            )
+        values = _values(task) | dict.fromkeys(_ESSAY, text)
+        return map_strings(
+            self._form, lambda string: _PLACEHOLDER.sub(lambda name: values[name[1]], string)
+        )
+
+
+def _values(task: Task) -> dict[str, str]:
+    return {
+        "prompt": task.prompt,
+        "trait": task.trait,
+        "minimum": f"{task.scale.minimum:g}",
+        "maximum": f"{task.scale.maximum:g}",
+        "question": task.prompt_text or "",
+    }
+
+
+def map_strings(value: Any, change: Callable[[str], object]) -> Any:
+    """A copy of parsed JSON with `change` applied to each string that is not a key."""
+    if isinstance(value, dict):
+        return {key: map_strings(inner, change) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [map_strings(inner, change) for inner in value]
+    return change(value) if isinstance(value, str) else value
+
+
+def json_option(value: object, option: str) -> Any:
+    """An option given as a TOML table, or on the command line as JSON."""
+    try:
+        return json.loads(value if isinstance(value, str) else json.dumps(value))
+    except (TypeError, ValueError) as error:
+        # The value is left out of the message: it may hold a secret.
+        raise InputError(
+            f"The option {option} is not JSON: {error}. Placeholders go inside quotes."
+        ) from None
