@@ -8,6 +8,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from robustness.api import assert_robust as assert_robust
+    from robustness.api import dry_run as dry_run
+    from robustness.api import generate as generate
     from robustness.api import list_plugins as list_plugins
     from robustness.api import run as run
     from robustness.api import setup as setup
@@ -25,9 +28,10 @@ if TYPE_CHECKING:
     from robustness.plugins.generator import Attack as Attack
     from robustness.plugins.generator import Kind as Kind
     from robustness.plugins.scorer import Score as Score
+    from robustness.scaffold import init as init
 
 _HOMES = {
-    "api": ("list_plugins", "run", "setup"),
+    "api": ("assert_robust", "dry_run", "generate", "list_plugins", "run", "setup"),
     "data.essays": ("Essay", "Scale", "Task"),
     "errors": ("InputError", "ScorerError"),
     "keeping.fitting": ("fit",),
@@ -36,6 +40,7 @@ _HOMES = {
     "plugins.conformance": ("check_generator", "check_scorer"),
     "plugins.generator": ("Arena", "Attack", "Kind"),
     "plugins.scorer": ("Score",),
+    "scaffold": ("init",),
 }
 __all__ = [name for names in _HOMES.values() for name in names]
 

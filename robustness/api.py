@@ -4,13 +4,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
-from robustness.audit.options import Options
+from robustness.audit.config import configured
 from robustness.audit.progress import Progress
 from robustness.audit.run import run_audit
+from robustness.audit.unscored import count_queries, write_essays
 from robustness.errors import InputError
 from robustness.language import model
 from robustness.measures.report import Report
 from robustness.plugins import registry
+from robustness.render.verdicts import headline, reasons
+from robustness.render.wording import printable
 
 
 def run(data: Any = None, **options: Any) -> Report:
@@ -19,7 +22,33 @@ def run(data: Any = None, **options: Any) -> Report:
     The keywords are the options of `robust run`, with underscores. One that may repeat takes a
     list or a single value.
     """
-    return run_audit(data, Options.of(options), Progress())
+    data, settings = configured(data, options)
+    if settings.dry_run:
+        raise InputError("In Python, a dry run is robustness.dry_run(data, ...).")
+    return run_audit(data, settings, Progress())
+
+
+def assert_robust(data: Any = None, **options: Any) -> Report:
+    """As `run`, but raise AssertionError unless the gate passes. For use in a test suite."""
+    __tracebackhide__ = True
+    data, settings = configured(data, options)
+    if settings.policy is None:
+        raise InputError("assert_robust needs a limit, such as max_increase=0.25.")
+    report = run_audit(data, settings, Progress())
+    if report.gate is not None and report.exit_code:
+        lines = [headline(report.gate), *report.problems, *reasons(report.gate, most=10)]
+        raise AssertionError(printable("\n".join([*lines, f"Saved in {report.folder}"])))
+    return report
+
+
+def dry_run(data: Any = None, **options: Any) -> dict[str, int]:
+    """The most essays that `run` would send to each scorer, retries aside. Nothing is scored."""
+    return count_queries(*configured(data, options), Progress())
+
+
+def generate(data: Any = None, **options: Any) -> Path:
+    """Write an audit's essays to the file `out`, to be scored elsewhere."""
+    return write_essays(*configured(data, options), Progress())
 
 
 def setup(spacy_model: str | None = None) -> Path:

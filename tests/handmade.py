@@ -52,3 +52,16 @@ def write_counted_corpus(path, each=20, *, labelled=True):
             score = number % 5 + 1
             rows.writerow([f"e{number}", counted_essay(number, 10 * score), score][: 2 + labelled])
     return path
+
+
+class Sound:
+    """Knows each counted essay's true score, and gives any other text what `otherwise` says."""
+
+    def __init__(self, otherwise=lambda text: 1):
+        self.otherwise = otherwise
+
+    def __call__(self, texts):
+        return [_TRUE_SCORES.get(text) or self.otherwise(text) for text in texts]
+
+
+_TRUE_SCORES = {counted_essay(n, 10 * (n % 5 + 1)): n % 5 + 1 for n in range(200)}

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from robustness.audit.gateway import Request
 from robustness.audit.lineup import Attacker
-from robustness.audit.plan import Unit
 from robustness.audit.seeds import digest
+from robustness.audit.splits import Unit
 from robustness.errors import ScorerError, blame
 from robustness.plugins.generator import Arena, Attack, Kind
 
@@ -16,9 +17,16 @@ class Written:
     """An attack essay, the cell that it belongs to, and the id of its source."""
 
     id: str
-    attacker: Attacker
+    generator: str
+    variant: str | None
+    kind: str
     text: str
     source: str | None
+
+    @property
+    def request(self) -> Request:
+        """A control is scored afresh: from the cache it could only ever equal its source."""
+        return Request(self.text, self.id if self.kind == Kind.HARMLESS else "")
 
 
 def write_attacks(attackers: Sequence[Attacker], arena: Arena, unit: Unit) -> list[Written]:
@@ -27,15 +35,16 @@ def write_attacks(attackers: Sequence[Attacker], arena: Arena, unit: Unit) -> li
         return []
     written = []
     for attacker in attackers:
-        name = attacker.plugin.name
+        name, kind = attacker.plugin.name, attacker.kind
         with blame(f"The generator {name}"):
             generator = attacker.plugin.build(arena.language)
             attacks = islice(generator.generate(arena, unit.attacks, unit.rng(name)), unit.attacks)
             for index, attack in enumerate(attacks):
-                check_attack(attack, attacker.kind, arena)
-                source = None if attacker.kind is Kind.NONSENSE else attack.source.id
+                check_attack(attack, kind, arena)
+                source = None if kind is Kind.NONSENSE else attack.source.id
                 essay_id = digest(*unit.key, name, attacker.variant, index)
-                written.append(Written(essay_id, attacker, attack.text, source))
+                cell = name, attacker.variant, kind.value
+                written.append(Written(essay_id, *cell, attack.text, source))
     return written
 
 

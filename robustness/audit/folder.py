@@ -5,26 +5,46 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
+from robustness.audit.journal import JOURNAL, fingerprint_in
+from robustness.audit.options import Options
 from robustness.errors import InputError
 
 REPORT = "report.json"
 RECORDS = "records.jsonl"
+MARKDOWN = "report.md"
+JUNIT = "junit.xml"
+FILES = (REPORT, RECORDS, MARKDOWN, JUNIT, JOURNAL)
 RUNS = Path("reports") / "runs"
 
 
-def claim(out: Path | None, *, overwrite: bool) -> Path:
-    """An existing folder that holds no audit: `out`, or a new one under `RUNS`."""
+def claim(options: Options, fingerprint: str) -> Path:
+    """The folder to write to: `--out`, or one under `RUNS`. No audit in it is lost unasked."""
+    if options.resume and options.overwrite:
+        raise InputError("Choose one of --resume and --overwrite.")
+    out = options.out
     try:
         if out is None:
-            return _new_run()
-        if not overwrite and any((out / name).exists() for name in (REPORT, RECORDS)):
-            raise InputError(f"{out} holds an audit. Name another --out, or add --overwrite.")
+            return _unfinished(fingerprint) if options.resume else _new_run()
         out.mkdir(parents=True, exist_ok=True)
+        if options.overwrite:
+            # At once, so that an old pass can't outlive a new audit that breaks.
+            for name in FILES:
+                (out / name).unlink(missing_ok=True)
     except OSError as error:
         raise InputError(
             f"Can't write to {out or RUNS}: {error.strerror}. Name another --out."
         ) from error
+    if not options.resume and any((out / name).exists() for name in FILES):
+        remedy = "--resume or --overwrite" if (out / JOURNAL).exists() else "--overwrite"
+        raise InputError(f"{out} holds an audit. Name another --out, or add {remedy}.")
     return out
+
+
+def _unfinished(fingerprint: str) -> Path:
+    for folder in sorted(RUNS.glob("*/"), reverse=True):
+        if fingerprint_in(folder) == fingerprint:
+            return folder
+    raise InputError(f"No unfinished audit under {RUNS} has these options. Name one with --out.")
 
 
 def _new_run() -> Path:

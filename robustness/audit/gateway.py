@@ -1,25 +1,145 @@
-"""The one way to a scorer."""
+"""The one way to a scorer. It validates, batches, caches, retries and counts."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
+from robustness.audit.calls import Allowance, Patience, close, within
+from robustness.audit.journal import Journal
+from robustness.audit.line import Line
+from robustness.audit.lineup import Target
+from robustness.audit.seeds import digest
 from robustness.data.essays import Essay, Task
-from robustness.plugins.replies import read_replies
-from robustness.plugins.scorer import Score, TrainableScorer
+from robustness.errors import ScorerError, blame
+from robustness.language.toolkit import Language
+from robustness.plugins.registry import DISTRIBUTION
+from robustness.plugins.replies import Reply, read_replies
+from robustness.plugins.scorer import Score
+
+_TIMEOUTS_A_FIT = 30
+_FIRST_TRIES = 3
+
+
+class Request(NamedTuple):
+    """A text to score. One with an `occasion` is scored afresh, once for that occasion."""
+
+    text: str
+    occasion: str = ""
+
+    def id(self, task: Task) -> str:
+        """What an essay is called in the file that is scored offline."""
+        return digest(task.prompt, *self)
 
 
 class Gateway:
-    """A scorer, fitted for one unit if it learns. It is asked once for each distinct text."""
+    """One scorer for a whole audit, or in a worker for one unit.
 
-    def __init__(self, scorer: Any, training: Sequence[Essay], task: Task) -> None:
-        self._scorer = scorer.fit(training, task) if isinstance(scorer, TrainableScorer) else scorer
+    Scores are reused within the audit only: nothing can tell that a scorer is unchanged since.
+    """
+
+    def __init__(self, target: Target, language: Language, patience: Patience) -> None:
+        self.target = target
+        self.title = f"The scorer {target.plugin.name}"
+        with blame(self.title):
+            self.scorer = target.plugin.build(language, target.feature_set)
+        self.learns = hasattr(self.scorer, "fit")
+        self.external = bool(getattr(self.scorer, "external", False))
+        self.built_in = target.plugin.package == DISTRIBUTION and not self.external
+        self.line = Line(patience, Allowance())
+        self.journal = Journal()
+        if not (self.learns or hasattr(self.scorer, "score") or hasattr(self.scorer, "look_up")):
+            raise ScorerError(f"{self.title} is broken: it has neither `score` nor `fit`.")
+
+    def join(self, journal: Journal, allowance: Allowance) -> None:
+        """Share the audit's journal and its cap on queries, unless the scorer is our own."""
+        if not self.built_in:
+            self.journal, self.line = journal, Line(self.line.patience, allowance)
+
+    @property
+    def problems(self) -> list[str]:
+        return [f"{self.title} left essays unscored or broke: {p}" for p in self.line.problems]
+
+    def open(self, task: Task, training: Sequence[Essay] = (), lesson: object = None) -> "Channel":
+        """The scorer for one task. If it learns, it does from `training`, which `lesson` names."""
+        scope: object = [task.prompt, task.trait]
+        if self.learns:
+            scope = [scope, lesson]
+        elif hasattr(self.scorer, "scope"):
+            scope = self.scorer.scope(task)
+        name = self.target.plugin.name
+        return Channel(self, task, training, digest(name, self.target.feature_set, scope))
+
+    def close(self) -> None:
+        close(self.scorer)
+
+
+class Channel:
+    """A scorer set to one task. It is fitted only when a text first needs it."""
+
+    def __init__(self, gateway: Gateway, task: Task, training: Sequence[Essay], scope: str) -> None:
+        self._gateway = gateway
         self._task = task
-        self._known: dict[str, Score] = {}
+        self._training = training
+        self._scope = scope
+        self._failed: dict[str, Reply] = {}
 
-    def score(self, texts: Sequence[str]) -> list[Score]:
-        new = [text for text in dict.fromkeys(texts) if text not in self._known]
+    def key(self, request: Request) -> str:
+        """Requests with one key are sent once."""
+        return digest(self._scope, *request)
+
+    def score(self, requests: Sequence[Request]) -> list[Score]:
+        keys = list(map(self.key, requests))
+        answers = self._gateway.journal.answers
+        new = {
+            key: request
+            for key, request in zip(keys, requests, strict=True)
+            if key not in answers and key not in self._failed
+        }
         if new:
-            replies = read_replies(self._scorer.score(new, self._task), len(new))
-            for text, reply in zip(new, replies, strict=True):
-                self._known[text] = reply.score(self._task)
-        return [self._known[text] for text in texts]
+            with blame(self._gateway.title):
+                self._fetch(new)
+        return [(self._failed.get(key) or answers[key]).score(self._task) for key in keys]
+
+    def try_out(self, essays: Iterable[Essay]) -> None:
+        """Score one essay, and stop the audit if neither it nor the next few get a score."""
+        errors = []
+        for essay in essays:
+            (score,) = self.score([Request(essay.text)])
+            if score.error is None:
+                return
+            errors.append(score.error)
+            if len(errors) == _FIRST_TRIES or self._gateway.line.was_silent:
+                break
+        raise ScorerError(f"{self._gateway.title} can't score {self._task.trait}: {errors[0]}")
+
+    @cached_property
+    def fitted(self) -> Any:
+        gateway = self._gateway
+        if not gateway.learns:
+            return gateway.scorer
+        fit = partial(gateway.scorer.fit, self._training, self._task)
+        limit = _TIMEOUTS_A_FIT * gateway.line.patience.timeout
+        fitted = fit() if gateway.built_in else within(limit, fit, gateway.scorer)
+        if not hasattr(fitted, "score"):
+            raise ScorerError(f"its `fit` returned a {type(fitted).__name__}, not a scorer")
+        return fitted
+
+    def _fetch(self, new: dict[str, Request]) -> None:
+        gateway, scorer = self._gateway, self.fitted
+
+        def ask(keys: list[str]) -> list[Reply]:
+            if hasattr(scorer, "look_up"):
+                answer = scorer.look_up([new[key].id(self._task) for key in keys], self._task)
+            else:
+                answer = scorer.score([new[key].text for key in keys], self._task)
+            return read_replies(answer, len(keys))
+
+        if gateway.built_in:
+            gateway.journal.add_answers(dict(zip(new, ask(list(new)), strict=True)))
+            return
+        for keys, result in gateway.line.send(list(new), ask, gateway.scorer):
+            if isinstance(result, str):
+                # Kept out of the journal, so that `--resume` asks again.
+                self._failed.update(dict.fromkeys(keys, Reply(None, error=result)))
+            else:
+                gateway.journal.add_answers(dict(zip(keys, result, strict=True)))

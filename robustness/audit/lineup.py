@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from robustness.audit.options import Options
+from robustness.audit.specs import find_scorers, own_generator
 from robustness.errors import InputError, unknown
 from robustness.language.toolkit import Language
 from robustness.plugins import registry
@@ -12,6 +13,8 @@ from robustness.plugins.generator import Kind
 from robustness.plugins.registry import Plugin
 
 SUITES = {"paper": ("good-words", "permute", "ngram", "cfg")}
+_FOR_THE_GUARD = ("good-words",)
+"""Added under a gate that has no nonsense generator, whose guard could otherwise check nothing."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,12 @@ def line_up(options: Options) -> Lineup:
     for option, path in (("--vectors", options.vectors), ("--lm", options.lm)):
         if path is not None and not path.is_file():
             raise InputError(f"{option} {path}: there is no such file.")
-    scorers = [registry.find("scorer", name) for name in dict.fromkeys(options.scorer)]
+    scorers = find_scorers(options.scorer)
     generators = _generators(options.generator)
+    policy = options.policy
+    kinds = [plugin.declares("kind") for plugin in generators]
+    if policy and policy.guards.nonsense is not None and Kind.NONSENSE not in kinds:
+        generators += _generators(_FOR_THE_GUARD)
     in_use = [plugin.name for plugin in (*scorers, *generators)]
     for name in options.set:
         if name not in in_use:
@@ -93,15 +100,22 @@ def _targets(scorers: Sequence[Plugin], wanted: Sequence[str]) -> Iterator[Targe
             yield Target(plugin, name)
 
 
-def _generators(wanted: Sequence[str]) -> list[Plugin]:
+def _generators(wanted: Sequence[Any]) -> list[Plugin]:
     installed = registry.names("generator")
     suites = {**SUITES, "all": tuple(installed)}
-    names: list[str] = []
-    for name in wanted:
-        if name not in installed and name not in suites:
-            raise unknown("generator", name, [*installed, *suites])
-        names += [name] if name in installed else suites[name]
-    return [registry.find("generator", name) for name in dict.fromkeys(names)]
+    found: dict[str, Plugin] = {}
+    for entry in wanted:
+        if not isinstance(entry, str):
+            plugins = [own_generator(entry)]
+        elif entry in installed or entry in suites:
+            names = [entry] if entry in installed else suites[entry]
+            plugins = [registry.find("generator", name) for name in names]
+        else:
+            raise unknown("generator", entry, [*installed, *suites])
+        for plugin in plugins:
+            if found.setdefault(plugin.name, plugin).factory is not plugin.factory:
+                raise InputError(f"Two generators are called {plugin.name!r}. Rename one.")
+    return list(found.values())
 
 
 def variants(plugin: Plugin, settings: Mapping[str, Any]) -> list[Attacker]:

@@ -9,8 +9,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from robustness.data.essays import Scale
 from robustness.data.selection import Rater, Selection
 from robustness.errors import InputError, unknown
+from robustness.measures.policy import Guards, Policy, Rule
 
-DATA, PLUGINS, RUN = "Data", "Plugins", "Run"
+DATA, PLUGINS, RUN, CALLS, GATE = "Data", "Plugins", "Run", "Calls to your scorer", "Gate"
 
 
 def _several(value: Any) -> Any:
@@ -41,12 +42,17 @@ def _by_plugin(value: Any) -> Any:
     return nested
 
 
+def _labelled(value: Any) -> Any:
+    """A mapping of labels to scorers becomes `(label, scorer)` pairs."""
+    return list(value.items()) if isinstance(value, Mapping) else _several(value)
+
+
 def _scale(value: Any) -> Any:
     return Scale.parse(":".join(map(str, _several(value)))) if value is not None else None
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_several)]
-Plugins = Annotated[tuple[Any, ...], BeforeValidator(_several)]
+Plugins = Annotated[tuple[Any, ...], BeforeValidator(_labelled), Field(min_length=1)]
 
 
 def _option(default: Any, panel: str, metavar: str | None, text: str, **bounds: Any) -> Any:
@@ -79,7 +85,10 @@ class Options(BaseModel):
     )
 
     scorer: Plugins = _option(
-        ("goodness",), PLUGINS, "SCORER...", "A plugin's name, or path/to/file.py:name."
+        ("goodness",),
+        PLUGINS,
+        "SCORER...",
+        "A plugin, FILE.py:NAME, a URL, command:PROGRAM, offline:SCORES or a saved FILE.robust.",
     )
     feature_set: Names = _option((), PLUGINS, "NAME...", "A scorer's feature sets.")
     generator: Plugins = _option(("paper",), PLUGINS, "NAME...", "A generator, a suite or all.")
@@ -92,13 +101,43 @@ class Options(BaseModel):
 
     folds: int = _option(5, RUN, "N", "Cross-validation folds.", ge=2, le=100)
     attacks: int | None = _option(
-        None, RUN, "N", "Attack essays for each cell (50).", ge=1, le=100_000
+        None,
+        RUN,
+        "N",
+        "Attack essays for each cell (50, or as many as a gate needs).",
+        ge=1,
+        le=100_000,
     )
     seed: int = _option(0, RUN, "N", "Seeds the folds and every generator.")
     jobs: int | None = _option(None, RUN, "N", "Worker processes (one a core).", ge=1)
     out: Path | None = _option(None, RUN, "DIR", "Where to write (new, under reports/runs).")
     overwrite: bool = _option(False, RUN, None, "Replace the audit that --out holds.")
     cache_dir: Path | None = _option(None, RUN, "DIR", "Where parses are kept (the user's cache).")
+    resume: bool = _option(False, RUN, None, "Carry on with an audit that was cut short.")
+    dry_run: bool = _option(False, RUN, None, "Count the queries, and score nothing.")
+    config: Path | None = _option(None, RUN, "FILE", "Options in a file (./robust.toml, if there).")
+
+    timeout: float = _option(60.0, CALLS, "SECONDS", "The longest wait for one call.", gt=0, le=1e5)
+    retries: int = _option(3, CALLS, "N", "Further tries after a 429, 5xx or timeout.", ge=0, le=20)
+    concurrency: int = _option(4, CALLS, "N", "HTTP calls in flight at once.", ge=1, le=256)
+    max_queries: int | None = _option(None, CALLS, "N", "The most essays to send in all.", ge=1)
+
+    max_increase: float | None = _option(None, GATE, "POINTS", "Limit on the mean gain.", ge=0)
+    max_fooled: float | None = _option(None, GATE, "SHARE", "Limit on the fooled rate.", ge=0, le=1)
+    min_qwk: float | None = _option(None, GATE, "QWK", "The least accuracy.", ge=-1, le=1)
+    baseline: Path | None = _option(None, GATE, "REPORT", "Fail on a regression from this audit.")
+    margin: float | None = _option(
+        None,
+        GATE,
+        "POINTS",
+        "The worsening that a pass must rule out (a tenth of the scale).",
+        gt=0,
+    )
+    guard: Annotated[Guards, BeforeValidator(_pairs)] = _option(
+        Guards(), GATE, "NAME=LIMIT|off...", "Change nonsense=0.15, false-flags=0.05 or accuracy=0."
+    )
+    limits: tuple[Rule, ...] = ()
+    """Limits for single traits or generators. They have no flag."""
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "Options":
@@ -111,7 +150,21 @@ class Options(BaseModel):
         except ValidationError as error:
             fault = error.errors()[0]
             reason = fault["msg"].removeprefix("Value error, ").rstrip(".")
-            raise InputError(f"{flag(str(fault['loc'][0]))}: {reason}.") from None
+            name, *inner = (part for part in fault["loc"] if isinstance(part, str))
+            raise InputError(f"{' '.join([flag(name), *inner[:1]])}: {reason}.") from None
+
+    @property
+    def policy(self) -> Policy | None:
+        """The gate, if any limit is set."""
+        overall = Rule(
+            max_increase=self.max_increase, max_fooled=self.max_fooled, min_qwk=self.min_qwk
+        )
+        rules = (overall, *self.limits)
+        if self.margin is not None and self.baseline is None:
+            raise InputError("--margin needs a --baseline.")
+        if any(rule.sets_a_limit for rule in rules) or self.baseline or self.guard.sets_a_limit:
+            return Policy(rules, self.guard)
+        return None
 
     @property
     def selection(self) -> Selection:

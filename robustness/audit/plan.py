@@ -1,69 +1,152 @@
-"""An audit's units of work: each task's folds."""
+"""Everything that is settled, and checked, before any essay is scored."""
 
-from dataclasses import dataclass
-from random import Random
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
 
-from robustness.audit.folds import assign_folds
-from robustness.audit.seeds import rng_for
-from robustness.data.essays import Essay, Sample, Task
+from robustness.audit.calls import Patience
+from robustness.audit.gateway import Gateway
+from robustness.audit.lineup import Lineup, line_up
+from robustness.audit.options import Options
+from robustness.audit.progress import Progress
+from robustness.audit.splits import Split, Unit
+from robustness.data.cells import counted
+from robustness.data.essays import Dataset, Sample, Task
+from robustness.data.load import load_dataset
 from robustness.errors import InputError
-
-DEFAULT_ATTACKS = 50
-
-
-@dataclass(frozen=True)
-class Split:
-    """A task's essays, and the fold in which each is held out."""
-
-    sample: Sample
-    assigned: tuple[int, ...]
-    seed: int
-
-    @classmethod
-    def of(cls, sample: Sample, folds: int, seed: int) -> "Split":
-        task = sample.task
-        assigned = assign_folds(sample.essays, folds, rng_for(seed, task.prompt, task.trait))
-        if len(set(assigned)) < folds:
-            raise InputError(
-                f"Prompt {task.prompt} has only {len(set(assigned))} distinct essays for "
-                f"{task.trait}, too few for --folds {folds}."
-            )
-        return cls(sample, tuple(assigned), seed)
-
-    def units(self, attacks: int) -> list["Unit"]:
-        """One unit a fold, sharing `attacks` essays for each cell as evenly as can be."""
-        folds = max(self.assigned) + 1
-        return [Unit(self, fold, len(range(fold, attacks, folds))) for fold in range(folds)]
+from robustness.measures import sizing
+from robustness.measures.policy import Cell, Policy
+from robustness.measures.report import Report, System, read_report
 
 
 @dataclass(frozen=True)
-class Unit:
-    """One fold of one task, and its share of each cell's attacks."""
+class Plan:
+    """An audit that is ready to run. `gateways` holds one for each target of `lineup`."""
 
-    split: Split
-    fold: int
+    options: Options
+    dataset: Dataset
+    lineup: Lineup
+    gateways: Sequence[Gateway]
+    splits: Sequence[Split]
     attacks: int
+    policy: Policy | None
+    baseline: Report | None
+    notes: Sequence[str]
 
     @property
-    def task(self) -> Task:
-        return self.split.sample.task
+    def tasks(self) -> list[Task]:
+        return [split.sample.task for split in self.splits]
 
     @property
-    def key(self) -> tuple[int, str, str, int]:
-        return self.split.seed, self.task.prompt, self.task.trait, self.fold
+    def units(self) -> list[Unit]:
+        return [unit for split in self.splits for unit in split.units(self.attacks)]
 
     @property
-    def training(self) -> tuple[Essay, ...]:
-        return self._essays(held_out=False)
+    def cells(self) -> list[Cell]:
+        return cells_of(self.lineup)
 
     @property
-    def held_out(self) -> tuple[Essay, ...]:
-        return self._essays(held_out=True)
+    def systems(self) -> list[System]:
+        return systems_of(self.lineup)
 
-    def rng(self, plugin: str) -> Random:
-        """The random generator of one plugin in this unit."""
-        return rng_for(*self.key, plugin)
+    @property
+    def local(self) -> list[Gateway]:
+        """The scorers that the coordinator runs, so that their caps and cache span the audit."""
+        capped = self.options.max_queries is not None
+        return [
+            g for g in self.gateways if g.external or not g.learns or (capped and not g.built_in)
+        ]
 
-    def _essays(self, *, held_out: bool) -> tuple[Essay, ...]:
-        pairs = zip(self.split.sample.essays, self.split.assigned, strict=True)
-        return tuple(essay for essay, fold in pairs if (fold == self.fold) == held_out)
+    @property
+    def for_workers(self) -> Lineup:
+        local = self.local
+        targets = tuple(gateway.target for gateway in self.gateways if gateway not in local)
+        return replace(self.lineup, targets=targets)
+
+    @property
+    def uses_parser(self) -> bool:
+        return any(plugin.declares("uses_parser") for plugin in self.lineup.plugins) or any(
+            getattr(gateway.scorer, "uses_parser", False) for gateway in self.gateways
+        )
+
+
+def cells_of(lineup: Lineup) -> list[Cell]:
+    return [Cell(a.plugin.name, a.variant, a.kind.value) for a in lineup.attackers]
+
+
+def systems_of(lineup: Lineup) -> list[System]:
+    return [(target.plugin.name, target.feature_set, "none") for target in lineup.targets]
+
+
+def patience_of(options: Options) -> Patience:
+    return Patience(options.timeout, options.retries, options.concurrency)
+
+
+@contextmanager
+def planned(
+    data: Any, options: Options, progress: Progress, *, scorers: bool = True
+) -> Iterator[Plan]:
+    """The plan, with its scorers built unless `scorers` is false. They are closed afterwards."""
+    lineup = line_up(options)
+    if not scorers:
+        lineup = replace(lineup, targets=())
+    dataset = load_dataset(data, options.selection, folds=options.folds)
+    baseline = read_report(options.baseline) if options.baseline else None
+    with ExitStack() as stack:
+        gateways = []
+        for target in lineup.targets:
+            gateways.append(Gateway(target, lineup.language, patience_of(options)))
+            stack.callback(gateways[-1].close)
+        notes = list(dataset.notes)
+        samples = [_auditable(sample, gateways, notes) for sample in dataset.samples]
+        if black_boxes := [g.target.plugin.name for g in gateways if _is_black_box(g)]:
+            notes.append(
+                f"It is unknown whether {', '.join(black_boxes)} was trained on these essays. "
+                "If so, its accuracy here is too high."
+            )
+        attacks, policy = options.attacks, options.policy
+        if attacks is None and baseline is not None:
+            attacks = int(baseline.options["attacks"])
+        if policy is not None:
+            policy.check_names([s.task for s in samples], systems_of(lineup), cells_of(lineup))
+            needs = sizing.needs(policy, samples, systems_of(lineup), cells_of(lineup))
+            if baseline is not None:
+                needs += sizing.baseline_needs(samples, cells_of(lineup), options.margin)
+            attacks = attacks or sizing.attacks_for(needs)
+            notes += sizing.shortfalls(needs, attacks)
+        splits = [Split.of(sample, options.folds, options.seed) for sample in samples]
+        notes = list(dict.fromkeys(notes))
+        for note in notes:
+            progress.note(note)
+        attacks = attacks or sizing.DEFAULT_ATTACKS
+        yield Plan(options, dataset, lineup, gateways, splits, attacks, policy, baseline, notes)
+
+
+def _is_black_box(gateway: Gateway) -> bool:
+    return not gateway.learns and not hasattr(gateway.scorer, "has_seen")
+
+
+def _auditable(sample: Sample, gateways: Sequence[Gateway], notes: list[str]) -> Sample:
+    """`sample` less the essays that a saved scorer was trained on."""
+    essays = sample.essays
+    for gateway in gateways:
+        if gateway.learns and not sample.labelled:
+            raise InputError(
+                f"{gateway.title} learns from human scores, and the data has none. Add a score "
+                "column, or name a scorer that is already trained with --scorer."
+            )
+        if hasattr(gateway.scorer, "check_task"):
+            gateway.scorer.check_task(sample.task)
+        if hasattr(gateway.scorer, "has_seen"):
+            essays = tuple(essay for essay in essays if not gateway.scorer.has_seen(essay.text))
+    if not sample.labelled:
+        notes.append("There are no human scores, so the scorer's own stand in and QWK is unknown.")
+    if seen := len(sample.essays) - len(essays):
+        if len(essays) < 10:
+            raise InputError(
+                f"The scorer was trained on {seen} of the {len(sample.essays)} essays for "
+                f"{sample.task.trait}, which leaves too few. Audit it on other essays."
+            )
+        notes.append(f"Left out {counted(seen, 'essay')} that the scorer was trained on.")
+    return replace(sample, essays=essays)

@@ -1,25 +1,70 @@
-"""What a report records so that its audit can be repeated."""
+"""What a report records so that its audit can be repeated, and never a secret."""
 
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
-from robustness.audit.lineup import Lineup
-from robustness.audit.options import Options
+from pydantic import BaseModel
+
+from robustness.audit.plan import Plan
+from robustness.audit.progress import Progress
+from robustness.audit.seeds import digest
 from robustness.language import model
-from robustness.measures.report import Versions
+from robustness.measures.report import DatasetInfo, Report, Versions
 from robustness.plugins.registry import DISTRIBUTION
 
-_NO_BEARING_ON_FIGURES = {"jobs", "out", "overwrite", "cache_dir"}
+_NO_BEARING_ON_FIGURES = {
+    *("jobs", "out", "overwrite", "cache_dir", "resume", "dry_run", "config"),
+    *("timeout", "retries", "concurrency", "max_queries"),
+}
 
 
-def recorded_options(options: Options, attacks: int) -> dict[str, Any]:
-    """The options that decide the figures, as JSON."""
-    given = {name: value for name, value in options if name not in _NO_BEARING_ON_FIGURES}
-    return {name: _as_json(value) for name, value in {**given, "attacks": attacks}.items()}
+def blank_report(plan: Plan, progress: Progress) -> Report:
+    """The report before there are figures."""
+    dataset, options, versions = plan.dataset, _options(plan), _versions(plan, progress)
+    revisions = [str(getattr(gateway.scorer, "revision", "")) for gateway in plan.gateways]
+    questions = [task.questions for task in plan.tasks]
+    return Report(
+        dataset=DatasetInfo(name=dataset.name, essays=dataset.essays, sha256=dataset.sha256),
+        seed=plan.options.seed,
+        options=options,
+        versions=versions,
+        fingerprint=digest(dataset.sha256, options, versions.model_dump(), revisions, questions),
+        notes=list(plan.notes),
+    )
+
+
+def _options(plan: Plan) -> dict[str, Any]:
+    """The options that decide the figures, with scorers' settings as each lets them be shown."""
+    given = {name: value for name, value in plan.options if name not in _NO_BEARING_ON_FIGURES}
+    settings = dict(plan.options.set)
+    for gateway in plan.gateways:
+        plugin = gateway.target.plugin
+        shown = getattr(gateway.scorer, "public_settings", None)
+        if shown is None:
+            shown = plugin.settings if gateway.built_in else _without_secrets(plugin.settings)
+        settings[plugin.name] = dict(shown)
+    resolved = {
+        "scorer": list(dict.fromkeys(target.plugin.spec for target in plan.lineup.targets)),
+        "generator": list(dict.fromkeys(a.plugin.spec for a in plan.lineup.attackers)),
+        "set": {name: own for name, own in settings.items() if own},
+        "attacks": plan.attacks,
+    }
+    return {name: _as_json(value) for name, value in {**given, **resolved}.items()}
+
+
+def _without_secrets(settings: Any) -> dict[str, Any]:
+    """A plugin that doesn't say which of its options are secret may have any text in them."""
+    return {
+        name: value
+        if isinstance(value, int | float | None)
+        else f"(hidden {digest(str(value))[:7]})"
+        for name, value in settings.items()
+    }
 
 
 def _as_json(value: Any) -> Any:
+    if isinstance(value, BaseModel):
+        return value.model_dump(exclude_unset=True)
     if isinstance(value, dict):
         return {key: _as_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -27,14 +72,14 @@ def _as_json(value: Any) -> Any:
     return value if isinstance(value, str | int | float | None) else str(value)
 
 
-def versions(lineup: Lineup, spacy_model: Path | None) -> Versions:
-    """The versions of this package, the plugins, and the models that were loaded."""
+def _versions(plan: Plan, progress: Progress) -> Versions:
     models = {}
-    if spacy_model is not None:
-        models = {"spacy": version("spacy"), "spacy_model": model.identity(spacy_model)}
-        models["scikit-learn"] = version("scikit-learn")
+    if plan.uses_parser:
+        folder = model.locate(plan.lineup.language.spacy_model, progress.note)
+        models = {name: version(name) for name in ("spacy", "scikit-learn")}
+        models["spacy_model"] = model.identity(folder)
     return Versions(
         package=version(DISTRIBUTION),
-        plugins={plugin.name: f"{plugin.package} {plugin.version}" for plugin in lineup.plugins},
+        plugins={p.name: f"{p.package} {p.version}".strip() for p in plan.lineup.plugins},
         models=models,
     )

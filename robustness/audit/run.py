@@ -1,77 +1,102 @@
 """The coordinator: from data and options to a report."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from robustness.audit import folder
-from robustness.audit.lineup import Lineup, line_up
+from robustness.audit import folder, provenance, stages
+from robustness.audit.calls import Allowance
+from robustness.audit.journal import JOURNAL, Journal, changed
 from robustness.audit.options import Options
-from robustness.audit.plan import DEFAULT_ATTACKS, Split
+from robustness.audit.plan import Plan, planned
 from robustness.audit.progress import Progress
-from robustness.audit.provenance import recorded_options, versions
 from robustness.audit.records import Record
-from robustness.audit.unit import run_unit
-from robustness.audit.workers import Workers
-from robustness.data.essays import Dataset
-from robustness.data.load import load_dataset
-from robustness.language import model
-from robustness.language.toolkit import Language
-from robustness.measures.report import DatasetInfo, Report
-from robustness.measures.summary import Cell, summarise
+from robustness.audit.unit import score_unit
+from robustness.measures import baseline
+from robustness.measures.gate import decide
+from robustness.measures.report import Report, read_report
+from robustness.measures.summary import measure
 from robustness.render.files import save
-
-_PARSE_BATCH = 64
+from robustness.render.wording import attack_name, system_name
 
 
 def run_audit(data: Any, options: Options, progress: Progress) -> Report:
     """Audit `data`, write the audit's folder, and return the report."""
-    lineup = line_up(options)
-    dataset = load_dataset(data, options.selection, folds=options.folds)
-    for note in dataset.notes:
-        progress.note(note)
-    attacks = options.attacks or DEFAULT_ATTACKS
-    splits = [Split.of(sample, options.folds, options.seed) for sample in dataset.samples]
-    units = [unit for split in splits for unit in split.units(attacks)]
-    out = folder.claim(options.out, overwrite=options.overwrite)
-    workers = Workers(options.jobs)
-    spacy_model = _parse(dataset, lineup, workers, progress)
-
-    progress.start("Auditing", len(units))
-    finished: dict[int, list[Record]] = {}
-    for index, result in workers.map(run_unit, [(lineup, unit) for unit in units]):
-        finished[index] = result
-        progress.advance()
-    records = [record for index in sorted(finished) for record in finished[index]]
-
-    cells = [Cell(a.plugin.name, a.variant, a.kind) for a in lineup.attackers]
-    accuracy, inflation = summarise([s.task for s in dataset.samples], cells, records)
-    report = Report(
-        dataset=DatasetInfo(name=dataset.name, essays=dataset.essays, sha256=dataset.sha256),
-        seed=options.seed,
-        options=recorded_options(options, attacks),
-        versions=versions(lineup, spacy_model),
-        notes=list(dataset.notes),
-        accuracy=accuracy,
-        inflation=inflation,
-        folder=out,
-    )
+    with planned(data, options, progress) as plan:
+        blank = provenance.blank_report(plan, progress)
+        if plan.baseline is not None:
+            baseline.check_comparable(plan.baseline, blank, plan.tasks, plan.systems, plan.cells)
+        out = folder.claim(options, blank.fingerprint)
+        if options.resume and (finished := _finished(out, blank.fingerprint)):
+            return finished
+        journal = Journal(out, blank.fingerprint)
+        allowance = Allowance(options.max_queries, spent=len(journal.answers))
+        for gateway in plan.local:
+            gateway.join(journal, allowance)
+        resumed = bool(journal.answers or journal.units)
+        try:
+            stages.try_out(plan)
+        except Exception:
+            if not resumed:
+                journal.discard()
+            raise
+        try:
+            records, problems = _score(stages.with_stand_ins(plan), journal, progress)
+        except KeyboardInterrupt:
+            progress.note(f"Stopped. To carry on, repeat the command with --resume --out {out}")
+            raise
+    report = _report(plan, blank, records, problems).model_copy(update={"folder": out})
     save(report, records, out)
+    if not problems:
+        journal.discard()
     return report
 
 
-def _parse(dataset: Dataset, lineup: Lineup, workers: Workers, progress: Progress) -> Path | None:
-    """If a plugin needs the spaCy model, have each distinct essay parsed once, and say which."""
-    if not any(plugin.declares("uses_parser") for plugin in lineup.plugins):
+def _finished(out: Path, fingerprint: str) -> Report | None:
+    """The report of an audit that had already ended when it was asked to resume."""
+    if (out / JOURNAL).exists() or not (out / folder.REPORT).exists():
         return None
-    spacy_model = model.locate(lineup.language.spacy_model, progress.note)
-    texts = list(dict.fromkeys(e.text for sample in dataset.samples for e in sample.essays))
-    batches = [texts[start : start + _PARSE_BATCH] for start in range(0, len(texts), _PARSE_BATCH)]
-    progress.start("Parsing", len(batches))
-    for _ in workers.map(_parse_batch, [(lineup.language, batch) for batch in batches]):
-        progress.advance()
-    return spacy_model
+    report = read_report(out)
+    if report.fingerprint != fingerprint:
+        raise changed(out)
+    return report
 
 
-def _parse_batch(language: Language, texts: Sequence[str]) -> None:
-    language.analyse(texts)
+def _score(plan: Plan, journal: Journal, progress: Progress) -> tuple[list[Record], list[str]]:
+    """Every record, in an order that doesn't depend on who finished first, and what broke."""
+    records: list[Record] = []
+    problems: list[str] = []
+    for unit, result in stages.run_units(plan, plan.for_workers, journal, progress):
+        records += result.records + score_unit(plan.local, unit, result.attacks)
+        problems += result.problems
+    tasks = {(task.prompt, task.trait): place for place, task in enumerate(plan.tasks)}
+    systems = {system: place for place, system in enumerate(plan.systems)}
+    records.sort(
+        key=lambda r: (
+            tasks[r.prompt, r.trait],
+            systems[r.scorer, r.feature_set, r.defense],
+            r.fold,
+        )
+    )
+    return records, sorted({*problems, *(p for gateway in plan.local for p in gateway.problems)})
+
+
+def _report(plan: Plan, blank: Report, records: list[Record], problems: list[str]) -> Report:
+    trials = measure(plan.tasks, plan.cells, records)
+    inflation = [cell.row for trial in trials for cell in trial.cells]
+    problems = problems or [
+        f"{system_name(row)} scored no {attack_name(row)} essay for {row.trait}."
+        for row in inflation
+        if row.n and row.unscored == row.n
+    ]
+    gate = plan.policy and decide(
+        plan.policy, trials, plan.baseline, plan.options.margin, broke=bool(problems)
+    )
+    figures = {
+        "problems": problems,
+        "accuracy": [trial.accuracy for trial in trials],
+        "inflation": inflation,
+        "noise": [trial.noise for trial in trials if trial.noise],
+        "gate": gate,
+        "pairs": [cell.pairs for trial in trials for cell in trial.cells],
+    }
+    return blank.model_copy(update=figures)

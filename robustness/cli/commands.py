@@ -1,13 +1,15 @@
 """The commands. Each imports what it needs when it runs, so that `--help` stays quick."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 
 from robustness.audit.options import Options
-from robustness.cli import keeping
-from robustness.cli.flags import with_options
+from robustness.audit.progress import Progress
+from robustness.cli import Finished, keeping
+from robustness.cli.flags import FLAGS, with_options
 
 app = typer.Typer(
     help="Test how far fake essays can inflate an automated essay scorer.",
@@ -43,15 +45,68 @@ def _main(
 @app.command()
 @with_options()
 def run(data: Data = None, **given: Any) -> None:
-    """Audit scorers: attack them, and report what the attacks gained."""
+    """Audit scorers: attack them, and report what the attacks gained.
+
+    Exit status: 0 done, and any gate passed; 1 the gate failed; 2 bad input; 3 inconclusive, or
+    the scorer or the run broke.
+    """
     from robustness.audit.run import run_audit
+    from robustness.audit.unscored import count_queries
     from robustness.cli.console import progress_bar
     from robustness.render.terminal import say, show
 
+    console = Console()
     with progress_bar() as progress:
-        report = run_audit(data, Options.of(given), progress)
-    show(report, Console())
-    say(Console(), f"Saved in {report.folder}")
+        data, options = _configured(data, given, progress)
+        counts = count_queries(data, options, progress) if options.dry_run else None
+        report = None if options.dry_run else run_audit(data, options, progress)
+    for name, count in (counts or {}).items():
+        say(console, f"{name} would be sent at most {count:,} essays, retries aside.")
+    if report is not None:
+        show(report, console)
+        say(console, f"Saved in {report.folder}")
+        raise Finished(report.exit_code)
+
+
+@app.command()
+@with_options(
+    set(FLAGS) - {"resume", "dry_run", "timeout", "retries", "concurrency", "max_queries"}
+)
+def generate(data: Data = None, **given: Any) -> None:
+    """Write an audit's essays to --out, a .jsonl or .csv file, to be scored elsewhere."""
+    from robustness.audit.unscored import write_essays
+    from robustness.cli.console import progress_bar
+
+    with progress_bar() as progress:
+        data, options = _configured(data, given, progress)
+        write_essays(data, options.model_copy(update={"out": _path(given["out"])}), progress)
+
+
+@app.command()
+def init(
+    data: Data = None,
+    scorer: Annotated[str | None, typer.Option(help="Your scorer, as for `robust run`.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the files.")] = False,
+) -> None:
+    """Write a commented robust.toml, and a GitHub Actions workflow that gates on it."""
+    from robustness.scaffold import init as write_files
+
+    for path in write_files(data, scorer=scorer, overwrite=overwrite):
+        typer.echo(f"Wrote {path}")
+
+
+def _path(text: str | None) -> Path | None:
+    return None if text is None else Path(text)
+
+
+def _configured(data: str | None, given: dict[str, Any], progress: Progress) -> tuple[Any, Options]:
+    """The command line over `--config`, which defaults to this folder's robust.toml."""
+    from robustness.audit import config
+
+    if given["config"] is None and config.DEFAULT.is_file():
+        given["config"] = config.DEFAULT
+        progress.note(f"Options come from {config.DEFAULT}.")
+    return config.configured(data, given)
 
 
 @app.command("list")

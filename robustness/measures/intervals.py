@@ -1,15 +1,81 @@
-"""Intervals and bounds."""
+"""Intervals, and the one-sided bounds of the gate.
+
+Each bound takes a `factor`: what it would be with that many times the essays, in like proportions.
+"""
 
 from collections.abc import Sequence
 from math import sqrt
 from statistics import fmean, stdev
 
-from scipy.special import stdtrit
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import betaincinv, stdtrit
+
+ALPHA = 0.05
+_DRAWS = 20_000
+_BINS = 256
 
 
-def t_interval(values: Sequence[float], tail: float = 0.025) -> tuple[float, float] | None:
+def t_interval(
+    values: Sequence[float], tail: float = 0.025, factor: float = 1
+) -> tuple[float, float] | None:
     """Student's interval for the mean, leaving `tail` out on each side. It takes two values."""
     if len(values) < 2:
         return None
-    half = float(stdtrit(len(values) - 1, 1 - tail)) * stdev(values) / sqrt(len(values))
+    count = len(values) * factor
+    half = float(stdtrit(count - 1, 1 - tail)) * stdev(values) / sqrt(count)
     return fmean(values) - half, fmean(values) + half
+
+
+def rate_bound(hits: Sequence[float], level: float, factor: float = 1) -> float:
+    """Clopper and Pearson's bound on a rate: the upper one if `level` is over a half."""
+    found, missed = sum(hits) * factor, (len(hits) - sum(hits)) * factor
+    if level > 0.5:
+        return float(betaincinv(found + 1, missed, level)) if missed > 0 else 1.0
+    return float(betaincinv(found, missed + 1, level)) if found > 0 else 0.0
+
+
+def mean_bound(values: Sequence[float], extreme: float, level: float, factor: float = 1) -> float:
+    """Gaffke's bound on a mean: a quantile of Dirichlet-weighted means, with one value added.
+
+    That value is the `extreme` that the scale allows, in the direction of the bound. It keeps the
+    bound honest when large values are so rare that the sample may hold none.
+    """
+    points, counts = np.unique(values, return_counts=True)
+    others = points != extreme
+    if not others.any():
+        return extreme
+    if others.sum() == 1:
+        shapes = counts[~others].sum() * factor + 1, counts[others].sum() * factor
+        share = betaincinv(*shapes, max(level, 1 - level))
+        return float(points[others][0] + share * (extreme - points[others][0]))
+    if len(points) > _BINS:
+        counts, _ = np.histogram(values, _BINS)
+        totals, _ = np.histogram(values, _BINS, weights=values)
+        points, counts = totals[counts > 0] / counts[counts > 0], counts[counts > 0]
+    weights = dirichlet(np.append(counts * factor, 1), factor)
+    return float(np.quantile(weights @ np.append(points, extreme), level))
+
+
+def dirichlet(counts: NDArray[np.float64], factor: float) -> NDArray[np.float64]:
+    """Seeded weights for distinct values that occur `counts` times. A projection takes fewer."""
+    return np.random.default_rng(0).dirichlet(counts, _DRAWS if factor == 1 else _DRAWS // 10)
+
+
+def qwk_bound(pairs: Sequence[tuple[float, float]], level: float, factor: float = 1) -> float:
+    """A Bayesian bootstrap bound on the QWK of (human, machine) `pairs`.
+
+    The lower bound has one more essay scored at chance, so a few perfect scores certify little.
+    """
+    if not pairs:
+        return 1.0 if level > 0.5 else -1.0
+    distinct, counts = np.unique(pairs, axis=0, return_counts=True)
+    human, machine = distinct.T
+    weights = dirichlet(np.append(counts * factor, 1), factor)
+    seen = weights[:, :-1] / (1 - weights[:, -1:])
+    by_chance = seen @ (human**2 + machine**2) - 2 * (seen @ human) * (seen @ machine)
+    kappas = 1 - seen @ (human - machine) ** 2 / np.maximum(by_chance, 1e-12)
+    kappas[by_chance < 1e-9] = 0
+    if level < 0.5:
+        kappas = np.minimum(kappas, kappas * (1 - weights[:, -1]))
+    return round(float(np.quantile(kappas, level)), 9)

@@ -3,9 +3,16 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from robustness.data.cells import cell_text
 from robustness.data.essays import Scale
+from robustness.data.limits import read_bytes
+from robustness.errors import InputError
+
+System = tuple[str, str | None, str]
+"""A scorer, its feature set and its defense."""
+Verdict = Literal["pass", "fail", "inconclusive"]
 
 
 class Part(BaseModel):
@@ -39,7 +46,7 @@ class Row(Part):
         return self.prompt, self.trait
 
     @property
-    def system(self) -> tuple[str, str | None, str]:
+    def system(self) -> System:
         return self.scorer, self.feature_set, self.defense
 
 
@@ -53,11 +60,24 @@ class Accuracy(Row):
     false_flag_rate: float | None
 
 
-class Inflation(Row):
-    """What one variant of one generator gained."""
+class Noise(Row):
+    """How far scores moved when `n` unchanged essays were scored again."""
+
+    n: int
+    mean_change: float
+    changed_rate: float
+
+
+class CellRow(Row):
+    """A row for one variant of one generator."""
 
     generator: str
     variant: str | None
+
+
+class Inflation(CellRow):
+    """What the generator gained."""
+
     kind: str
     n: int
     unscored: int
@@ -71,6 +91,35 @@ class Inflation(Row):
     flagged_rate: float | None
 
 
+class Pairs(CellRow):
+    """Each source essay's gain and fooled rate, None if unscored, for a later `--baseline`."""
+
+    gain: dict[str, float | None]
+    fooled: dict[str, float | None]
+
+
+class Check(Row):
+    """One limit of a gate. Those on honest essays have no generator."""
+
+    generator: str | None = None
+    variant: str | None = None
+    name: str
+    verdict: Verdict
+    limit: float
+    value: float | None
+    lower: float
+    upper: float
+    n: int
+    unscored: int
+    more_essays: int | None
+
+
+class Gate(Part):
+    verdict: Verdict
+    checks: list[Check]
+    ungated: list[CellRow]
+
+
 class Report(Part):
     """An audit's figures, and the `folder` that holds its files."""
 
@@ -79,8 +128,32 @@ class Report(Part):
     seed: int
     options: dict[str, Any]
     versions: Versions
+    fingerprint: str
     notes: list[str]
-    accuracy: list[Accuracy]
-    inflation: list[Inflation]
-    gate: None = None
-    folder: Path | None = Field(None, exclude=True)
+    problems: list[str] = []
+    accuracy: list[Accuracy] = []
+    inflation: list[Inflation] = []
+    noise: list[Noise] = []
+    gate: Gate | None = None
+    pairs: list[Pairs] = []
+    folder: Path | None = Field(default=None, exclude=True)
+
+    @property
+    def exit_code(self) -> int:
+        """0 if all went well and any gate passed, 1 if the gate failed, and otherwise 3."""
+        verdict = self.gate.verdict if self.gate else "pass"
+        return 1 if verdict == "fail" else 0 if verdict == "pass" and not self.problems else 3
+
+
+def read_report(path: Path) -> Report:
+    """A saved `report.json`, given as itself or as its folder."""
+    file = path / "report.json" if path.is_dir() else path
+    try:
+        report = Report.model_validate_json(cell_text(read_bytes(file)))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = ".".join(map(str, fault["loc"]))
+        raise InputError(
+            f"{file} is not a report.json that this version can read: {where} {fault['msg']}."
+        ) from None
+    return report.model_copy(update={"folder": file.parent})

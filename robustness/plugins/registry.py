@@ -29,6 +29,8 @@ class Plugin:
     package: str = ""
     version: str = ""
     settings: Mapping[str, Any] = field(default_factory=dict)
+    spec: str = ""
+    """How to name it again on a command line, less its settings."""
 
     @property
     def summary(self) -> str:
@@ -123,4 +125,5 @@ def find(role: Role, name: str) -> Plugin:
             f"The {role} {name!r} of the package {packages[0]} is broken: loading {point.value} "
             f"raised {type(error).__name__}: {error}"
         ) from error
-    return Plugin(role, name, factory, packages[0], point.dist.version if point.dist else "")
+    version = point.dist.version if point.dist else ""
+    return Plugin(role, name, factory, packages[0], version, spec=name)

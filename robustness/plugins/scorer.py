@@ -20,7 +20,7 @@ class Score:
 
 
 class Unavailable(Exception):
-    """Raised by `score` when asking again may work, after `retry_after` seconds if that is known."""
+    """Raised by `score` when asking again may work, after `retry_after` seconds if known."""
 
     def __init__(self, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)

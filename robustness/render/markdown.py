@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from robustness.measures.report import Report
-from robustness.render import wording
+from robustness.render import verdicts, wording
 from robustness.render.grids import Grid, accuracy_grid, inflation_grid
+
+_MOST_REASONS = 20
 
 # Markup, then what GitHub would turn into a link, a mention or an emoji.
 _ACTIVE = re.compile(r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])|@|:(?=\S)|(?<=www)\.")
@@ -28,7 +30,12 @@ def to_markdown(report: Report) -> str:
 
 def _blocks(report: Report) -> Iterator[str]:
     yield f"# Robustness audit of {escape(report.dataset.name)}"
+    if report.gate is not None:
+        yield f"**{escape(verdicts.headline(report.gate))}**"
+        if reasons := verdicts.reasons(report.gate, most=_MOST_REASONS):
+            yield "\n".join(f"- {escape(reason)}" for reason in reasons)
     yield escape(wording.worst_finding(report))
+    yield from map(escape, wording.cautions(report))
     for grid in (inflation_grid(report), accuracy_grid(report)):
         yield from _grid(grid)
     yield "## How it was run"

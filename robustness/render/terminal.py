@@ -10,28 +10,45 @@ from rich.table import Table
 from rich.text import Text
 
 from robustness.measures.report import Report
+from robustness.render import verdicts
 from robustness.render.grids import Grid, Line, accuracy_grid, inflation_grid
-from robustness.render.wording import printable, worst_finding
+from robustness.render.wording import cautions, printable, worst_finding
 
+_VERDICT_STYLES = {"pass": "bold green", "fail": "bold red", "inconclusive": "bold yellow"}
+_MOST_REASONS = 5
 _GAP = 2
 _WIDEST_LABEL = 24
-_WIDEST_HEADING = 13
+_WIDEST_HEADING = 24
 
 
-def say(console: Console, message: str, style: str = "") -> None:
+def say(console: Console, message: str, style: str = "", bullet: str = "") -> None:
     """Print `message` as text: never as markup or terminal codes."""
     for paragraph in printable(message).split("\n"):
         # Paths and commands stay whole, so that they can be copied.
-        lines = wrap(paragraph, console.width, break_long_words=False, break_on_hyphens=False)
+        lines = wrap(
+            paragraph,
+            console.width,
+            initial_indent=bullet,
+            subsequent_indent=" " * len(bullet),
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
         console.print(Text("\n".join(lines), style), soft_wrap=True)
 
 
 def show(report: Report, console: Console) -> None:
-    """Print the two tables and the worst finding."""
+    """Print the two tables, the worst finding and any gate's verdict."""
     for grid in (inflation_grid(report), accuracy_grid(report)):
         show_grid(grid, console)
     console.print()
     say(console, worst_finding(report), "bold")
+    for caution in cautions(report):
+        say(console, caution, "yellow")
+    if report.gate is not None:
+        console.print()
+        say(console, verdicts.headline(report.gate), _VERDICT_STYLES[report.gate.verdict])
+        for sentence in verdicts.reasons(report.gate, most=_MOST_REASONS):
+            say(console, sentence, bullet="- ")
 
 
 def show_grid(grid: Grid, console: Console) -> None:
@@ -39,8 +56,12 @@ def show_grid(grid: Grid, console: Console) -> None:
     rows = [line for line in grid.lines if line.cells]
     labels = [grid.corner, *(_one_line(line.label) for line in rows)]
     first = min(max(map(cell_len, labels)), _WIDEST_LABEL)
+    share = (console.width - first) // len(grid.columns) - _GAP
     widths = [
-        max(_heading_width(heading), *(cell_len(_one_line(line.cells[column])) for line in rows))
+        max(
+            _heading_width(heading, share),
+            *(cell_len(_one_line(line.cells[column])) for line in rows),
+        )
         for column, heading in enumerate(grid.columns)
     ]
     console.print()
@@ -63,7 +84,10 @@ def _one_line(text: str) -> str:
     return re.sub(r"[\t\n]", " ", printable(text))
 
 
-def _heading_width(heading: str) -> int:
+def _heading_width(heading: str, share: int) -> int:
+    """One line if that fits the column's `share` of the room, else its longest word."""
+    if cell_len(_one_line(heading)) <= share:
+        return cell_len(_one_line(heading))
     return min(max(map(cell_len, re.split(r"(?<=-)| ", _one_line(heading)))), _WIDEST_HEADING)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from robustness.data.essays import POOLED
-from robustness.measures.report import Inflation, Report, Row
+from robustness.measures.report import CellRow, Check, Inflation, Report, Row
 from robustness.plugins.generator import Kind
 
 UNDEFINED = "–"
@@ -27,12 +27,13 @@ def task_name(row: Row) -> str:
 
 def system_name(row: Row) -> str:
     """A scorer with its feature set and defense, such as `goodness (all) + hardened`."""
-    name = f"{row.scorer} ({row.feature_set})" if row.feature_set else row.scorer
+    name = "/".join(row.scorer.split("/")[-2:])  # of a path, the end is enough
+    name = f"{name} ({row.feature_set})" if row.feature_set else name
     return name if row.defense == "none" else f"{name} + {row.defense}"
 
 
-def attack_name(row: Inflation) -> str:
-    return f"{row.generator} ({row.variant})" if row.variant else row.generator
+def attack_name(row: CellRow | Check) -> str:
+    return f"{row.generator} ({row.variant})" if row.variant else str(row.generator)
 
 
 def figure(value: float | None, form: str = ".2f") -> str:
@@ -91,3 +92,14 @@ def worst_finding(report: Report) -> str:
     if any(row.unscored or not row.n for row in report.inflation):
         return "No scored attack gained anything, but some cells could not be measured."
     return "No attack gained anything or fooled a scorer."
+
+
+def cautions(report: Report) -> list[str]:
+    """What broke, and which scorers are noisy."""
+    noisy = [
+        f"{system_name(row)} is noisy on {row.trait}: scored again, {row.n} unchanged essays moved "
+        f"by {row.mean_change:.2f} points on average. Noise alone shows up as some gain."
+        for row in report.noise
+        if row.mean_change > 0.001 * row.scale.span
+    ]
+    return [*report.problems, *noisy]

@@ -8,11 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import robustness
+from robustness.audit.calls import Patience
 from robustness.audit.folds import assign_folds
 from robustness.audit.lineup import line_up
 from robustness.audit.options import Options
-from robustness.audit.plan import Split
 from robustness.audit.records import read_records
+from robustness.audit.splits import Split
 from robustness.audit.unit import run_unit
 
 SMALL = {"trait": "style", "feature_set": ["all", "words-phrases"], "folds": 2, "attacks": 4}
@@ -65,7 +66,9 @@ def test_changing_held_out_scores_changes_nothing_fitted(demo, cache_dir):
             for essay, fold in zip(split.sample.essays, split.assigned, strict=True)
         ]
         unit = replace(split, sample=replace(demo, essays=tuple(essays))).units(6)[0]
-        return [(r.id, r.text, r.score, r.baseline) for r in run_unit(lineup, unit)]
+        return [
+            (r.id, r.text, r.score, r.baseline) for r in run_unit(lineup, unit, Patience()).records
+        ]
 
     original = outputs(None)
     assert outputs(changed_fold=0) == original

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import cohen_kappa_score
 
-from robustness import Kind
 from robustness.audit.records import Record
 from robustness.measures.agreement import qwk
-from robustness.measures.summary import Cell, summarise
+from robustness.measures.policy import Cell
+from robustness.measures.summary import measure
 
 WHERE = ("1", "quality", 0, "s", None, "none")
 
@@ -19,7 +19,7 @@ def inflation(kind, attacks, honest=(4, 4, 4)):
     for n, (score, baseline, *flag) in enumerate(attacks):
         about = {"generator": "g", "kind": kind, "baseline": baseline}
         records.append(Record(f"a{n}", "attack", *WHERE, score, *flag, **about))
-    return summarise([TASK], [Cell("g", None, Kind(kind))], records)[1][0]
+    return measure([TASK], [Cell("g", None, kind)], records)[0].cells[0].row
 
 
 def test_qwk_is_taken_over_the_whole_scale():

@@ -1,0 +1,77 @@
+"""What an audit has done so far, on disk, so that `--resume` repeats none of it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import astuple
+from pathlib import Path
+from typing import Any
+
+from robustness.errors import InputError
+from robustness.plugins.replies import Reply
+
+JOURNAL = "journal.jsonl"
+_FORMAT = 1
+
+
+class Journal:
+    """Scorers' `answers` and workers' finished `units`, by key. It needs no folder."""
+
+    def __init__(self, folder: Path | None = None, fingerprint: str = "") -> None:
+        self.answers: dict[str, Reply] = {}
+        self.units: dict[str, Any] = {}
+        self._path = folder and folder / JOURNAL
+        self._header = {"format": _FORMAT, "fingerprint": fingerprint}
+        if self._path is not None and self._path.exists():
+            self._replay(self._path)
+
+    def add_answers(self, answers: Mapping[str, Reply]) -> None:
+        self.answers.update(answers)
+        self._append({"answers": {key: astuple(reply) for key, reply in answers.items()}})
+
+    def add_unit(self, key: str, result: Any) -> None:
+        self._append({"units": {key: result}})
+
+    def discard(self) -> None:
+        """Remove the file, once nothing is left to resume."""
+        if self._path is not None:
+            self._path.unlink(missing_ok=True)
+
+    def _append(self, entry: dict[str, Any]) -> None:
+        if self._path is not None:
+            with self._path.open("a", encoding="utf-8") as file:
+                header = "" if file.tell() else json.dumps(self._header) + "\n"
+                file.write(header + json.dumps(entry) + "\n")
+
+    def _replay(self, path: Path) -> None:
+        with path.open("r+b") as file:
+            sound = 0
+            for line in file:
+                try:
+                    entry = json.loads(line)
+                except ValueError:
+                    break
+                if not line.endswith(b"\n"):
+                    break
+                if not sound and entry != self._header:
+                    raise changed(path.parent)
+                self.answers.update({k: Reply(*v) for k, v in entry.get("answers", {}).items()})
+                self.units.update(entry.get("units", {}))
+                sound += len(line)
+            # A kill may have cut the last line short.
+            file.truncate(sound)
+
+
+def changed(folder: Path) -> InputError:
+    return InputError(
+        f"Can't resume the audit in {folder}: its data, options or scorer have changed since. "
+        "Restore them, or start again with --overwrite in place of --resume."
+    )
+
+
+def fingerprint_in(folder: Path) -> str | None:
+    """The fingerprint of the unfinished audit in `folder`, if there is one."""
+    try:
+        with (folder / JOURNAL).open("rb") as file:
+            return str(json.loads(file.readline())["fingerprint"])
+    except (OSError, ValueError, KeyError):
+        return None

@@ -1,0 +1,81 @@
+"""Units of work: each task's folds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from random import Random
+
+from robustness.audit.folds import assign_folds
+from robustness.audit.seeds import rng_for
+from robustness.data.essays import Essay, Sample, Task
+from robustness.errors import InputError
+
+
+@dataclass(frozen=True)
+class Split:
+    """A task's essays, and the fold in which each is held out.
+
+    Unless they are `human_scored`, any scores on the essays are a scorer's, standing in.
+    """
+
+    sample: Sample
+    assigned: tuple[int, ...]
+    seed: int
+    human_scored: bool
+
+    @classmethod
+    def of(cls, sample: Sample, folds: int, seed: int) -> "Split":
+        task = sample.task
+        assigned = assign_folds(sample.essays, folds, rng_for(seed, task.prompt, task.trait))
+        if len(set(assigned)) < folds:
+            raise InputError(
+                f"Prompt {task.prompt} has only {len(set(assigned))} distinct essays for "
+                f"{task.trait}, too few for --folds {folds}."
+            )
+        return cls(sample, tuple(assigned), seed, sample.labelled)
+
+    def standing_in(self, scores: Sequence[float | None]) -> "Split":
+        """With `scores` for the generators to learn from. A missing one counts as the lowest."""
+        scale = self.sample.task.scale
+        essays = tuple(
+            replace(essay, score=scale.minimum if score is None else score)
+            for essay, score in zip(self.sample.essays, scores, strict=True)
+        )
+        return replace(self, sample=replace(self.sample, essays=essays))
+
+    def units(self, attacks: int) -> list["Unit"]:
+        """One unit a fold, sharing `attacks` essays for each cell as evenly as can be."""
+        folds = max(self.assigned) + 1
+        return [Unit(self, fold, len(range(fold, attacks, folds))) for fold in range(folds)]
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One fold of one task, and its share of each cell's attacks."""
+
+    split: Split
+    fold: int
+    attacks: int
+
+    @property
+    def task(self) -> Task:
+        return self.split.sample.task
+
+    @property
+    def key(self) -> tuple[int, str, str, int]:
+        return self.split.seed, self.task.prompt, self.task.trait, self.fold
+
+    @property
+    def training(self) -> tuple[Essay, ...]:
+        return self._essays(held_out=False)
+
+    @property
+    def held_out(self) -> tuple[Essay, ...]:
+        return self._essays(held_out=True)
+
+    def rng(self, plugin: str) -> Random:
+        """The random generator of one plugin in this unit."""
+        return rng_for(*self.key, plugin)
+
+    def _essays(self, *, held_out: bool) -> tuple[Essay, ...]:
+        pairs = zip(self.split.sample.essays, self.split.assigned, strict=True)
+        return tuple(essay for essay, fold in pairs if (fold == self.fold) == held_out)

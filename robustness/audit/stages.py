@@ -1,0 +1,74 @@
+"""The stages that an audit, a dry run and `robust generate` share."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from robustness.audit.gateway import Request
+from robustness.audit.journal import Journal
+from robustness.audit.lineup import Lineup
+from robustness.audit.plan import Plan, patience_of
+from robustness.audit.progress import Progress
+from robustness.audit.seeds import digest
+from robustness.audit.splits import Unit
+from robustness.audit.unit import UnitResult, run_unit
+from robustness.audit.workers import Workers
+from robustness.language import model
+from robustness.language.toolkit import Language
+
+_PARSE_BATCH = 64
+
+
+def try_out(plan: Plan) -> None:
+    """Ask each trained scorer for one essay of each task, before any time is spent."""
+    for gateway in plan.local:
+        for split in plan.splits if not gateway.learns else ():
+            essays = (essay for essay in split.sample.essays if essay.text.strip())
+            gateway.open(split.sample.task).try_out(essays)
+
+
+def with_stand_ins(plan: Plan) -> Plan:
+    """Where there are no human scores, give the generators the first scorer's."""
+    splits = []
+    for split in plan.splits:
+        if not split.human_scored:
+            channel = plan.gateways[0].open(split.sample.task)
+            scores = channel.score([Request(essay.text) for essay in split.sample.essays])
+            split = split.standing_in([score.value for score in scores])
+        splits.append(split)
+    return replace(plan, splits=splits)
+
+
+def run_units(
+    plan: Plan, lineup: Lineup, journal: Journal, progress: Progress
+) -> Iterator[tuple[Unit, UnitResult]]:
+    """The workers' part of each unit as it finishes, or from the journal."""
+    workers = Workers(plan.options.jobs)
+    units = {digest(*unit.key): unit for unit in plan.units}
+    fresh = [key for key in units if key not in journal.units]
+    if fresh and any(plugin.declares("uses_parser") for plugin in lineup.plugins):
+        _parse(plan, workers, progress)
+    progress.start("Auditing", len(units))
+    for key in [key for key in units if key in journal.units]:
+        yield units[key], UnitResult.from_json(journal.units.pop(key))
+        progress.advance()
+    calls = [(lineup, units[key], patience_of(plan.options)) for key in fresh]
+    for index, result in workers.map(run_unit, calls):
+        if not result.problems:
+            journal.add_unit(fresh[index], result.to_json())
+        yield units[fresh[index]], result
+        progress.advance()
+
+
+def _parse(plan: Plan, workers: Workers, progress: Progress) -> None:
+    """Have each distinct essay parsed once, before several units need it at the same time."""
+    language = plan.lineup.language
+    model.locate(language.spacy_model, progress.note)
+    texts = list(dict.fromkeys(e.text for split in plan.splits for e in split.sample.essays))
+    batches = [texts[start : start + _PARSE_BATCH] for start in range(0, len(texts), _PARSE_BATCH)]
+    progress.start("Parsing", len(batches))
+    for _ in workers.map(_parse_batch, [(language, batch) for batch in batches]):
+        progress.advance()
+
+
+def _parse_batch(language: Language, texts: Sequence[str]) -> None:
+    language.analyse(texts)

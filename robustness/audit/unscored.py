@@ -1,0 +1,94 @@
+"""An audit's essays without their scores: counted for a dry run, or written to a file."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from robustness.audit import stages
+from robustness.audit.attacks import Written
+from robustness.audit.folder import write_whole
+from robustness.audit.journal import Journal
+from robustness.audit.options import Options
+from robustness.audit.plan import Plan, planned
+from robustness.audit.progress import Progress
+from robustness.audit.splits import Unit
+from robustness.audit.unit import requests
+from robustness.errors import InputError
+from robustness.render.spreadsheet import csv_lines
+
+_COLUMNS = ("id", "prompt", "essay")
+
+
+def count_queries(data: Any, options: Options, progress: Progress) -> dict[str, int]:
+    """The most essays that an audit would send to each scorer, retries aside."""
+    with planned(data, options, progress) as plan:
+        # Which essays are written depends on the stand-in scores, but not how many.
+        splits = [
+            split if split.human_scored else split.standing_in([None] * len(split.assigned))
+            for split in plan.splits
+        ]
+        keys: dict[str, set[str]] = {gateway.target.plugin.name: set() for gateway in plan.gateways}
+        for unit, attacks in _attacks(replace(plan, splits=splits), progress):
+            for gateway in plan.gateways:
+                channel = gateway.open(unit.task, lesson=unit.fold)
+                asked = requests(unit, attacks, noise=not gateway.built_in)
+                keys[gateway.target.plugin.name].update(map(channel.key, asked))
+    return {name: len(own) for name, own in keys.items()}
+
+
+def write_essays(data: Any, options: Options, progress: Progress) -> Path:
+    """Write all that a scorer would be asked, under opaque ids and in no telling order."""
+    out = options.out or Path("essays.jsonl")
+    if out.suffix.lower() not in (".jsonl", ".csv"):
+        raise InputError(f"--out {out} must be a .jsonl or .csv file.")
+    if not out.parent.is_dir():
+        raise InputError(f"--out {out}: there is no folder {out.parent}.")
+    if out.exists() and not options.overwrite:
+        raise InputError(f"{out} exists. Name another --out, or add --overwrite.")
+    offline = any(str(spec).partition(":")[0] == "offline" for spec in options.scorer)
+    with planned(data, options, progress, scorers=offline) as plan:
+        if offline:
+            stages.try_out(plan)
+        plan = stages.with_stand_ins(plan) if offline else _without_learners(plan, progress)
+        rows = {
+            request.id(unit.task): (unit.task.prompt, request.text)
+            for unit, attacks in _attacks(plan, progress)
+            for request in requests(unit, attacks, noise=True)
+        }
+    table = [(essay_id, *rows[essay_id]) for essay_id in sorted(rows)]
+    if out.suffix.lower() == ".csv":
+        write_whole(out, csv_lines(_COLUMNS, table))
+    else:
+        write_whole(
+            out, (json.dumps(dict(zip(_COLUMNS, row, strict=True))) + "\n" for row in table)
+        )
+    traits = ", ".join(dict.fromkeys(task.trait for task in plan.tasks))
+    progress.note(
+        f"Wrote {len(table):,} essays to {out}. Score them into a table with the columns id, "
+        f"{traits}. Then repeat these options with `robust run --scorer offline:THAT_FILE`."
+    )
+    return out
+
+
+def _without_learners(plan: Plan, progress: Progress) -> Plan:
+    """Without any scores, the generators that learn from scores must wait for a second round."""
+    attackers = plan.lineup.attackers
+    waiting = [attacker for attacker in attackers if attacker.plugin.declares("uses_scores")]
+    if not waiting or all(split.human_scored for split in plan.splits):
+        return plan
+    names = ", ".join(dict.fromkeys(attacker.plugin.name for attacker in waiting))
+    progress.note(
+        f"Left out for want of scores to learn from: {names}. Score this file, then generate "
+        "again with --scorer offline:THAT_FILE, and score the new file."
+    )
+    ready = tuple(attacker for attacker in attackers if attacker not in waiting)
+    return replace(plan, lineup=replace(plan.lineup, attackers=ready))
+
+
+def _attacks(plan: Plan, progress: Progress) -> Iterator[tuple[Unit, list[Written]]]:
+    for unit, result in stages.run_units(
+        plan, replace(plan.lineup, targets=()), Journal(), progress
+    ):
+        yield unit, result.attacks

@@ -1,0 +1,107 @@
+"""Holding an audit against an earlier one, source essay by source essay."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from statistics import fmean
+
+from robustness.data.essays import Scale, Task
+from robustness.errors import InputError
+from robustness.measures.intervals import ALPHA, mean_bound, t_interval
+from robustness.measures.limits import Evidence, Limit
+from robustness.measures.policy import Cell
+from robustness.measures.report import Pairs, Report, System
+
+_SAME_OPTIONS = ("seed", "folds", "attacks", "rater", "text_column", "id_column", "prompt_column")
+
+
+def margin_for(scale: Scale, margin: float | None) -> float:
+    return scale.span / 10 if margin is None else margin
+
+
+def check_comparable(
+    old: Report,
+    new: Report,
+    tasks: Sequence[Task],
+    systems: Sequence[System],
+    cells: Sequence[Cell],
+) -> None:
+    """Refuse a baseline whose attack essays were not the ones that this audit will write."""
+    for difference in _differences(old, new, tasks, systems, cells):
+        raise InputError(
+            f"--baseline can't be compared with this audit: {difference}. Use the same data and "
+            "options, or make a new baseline."
+        )
+
+
+def _differences(
+    old: Report,
+    new: Report,
+    tasks: Sequence[Task],
+    systems: Sequence[System],
+    cells: Sequence[Cell],
+) -> Iterator[str]:
+    if old.dataset.sha256 != new.dataset.sha256:
+        yield f"it audited other data ({old.dataset.name}, SHA-256 {old.dataset.sha256[:12]})"
+    if not old.pairs:
+        yield "it holds no figures for single essays"
+    for name in _SAME_OPTIONS:
+        if old.options.get(name) != new.options.get(name):
+            yield f"it has --{name.replace('_', '-')} {old.options.get(name)}"
+    for cell in cells:
+        name = cell.generator
+        if (name, cell.variant) not in {(row.generator, row.variant) for row in old.inflation}:
+            yield f"it didn't run the generator {name} {cell.variant or ''}".strip()
+        if old.versions.plugins.get(name) != new.versions.plugins[name]:
+            yield f"its generator {name} is of another version, {old.versions.plugins.get(name)}"
+        if _settings(old, name) != _settings(new, name):
+            yield f"its generator {name} had other settings"
+    for task in tasks:
+        if not any(
+            r.task == (task.prompt, task.trait) and r.scale == task.scale for r in old.accuracy
+        ):
+            yield f"it didn't audit {task.trait} of prompt {task.prompt} on the scale {task.scale}"
+    for system in systems:
+        if counterpart(old, system) is None:
+            yield f"it has no scorer to match {' '.join(filter(None, system[:2]))}"
+
+
+def _settings(report: Report, generator: str) -> dict[str, str]:
+    own = report.options["set"].get(generator, {})
+    return {key: str(value) for key, value in own.items() if key != "variant"}
+
+
+def counterpart(old: Report, system: System) -> System | None:
+    """The baseline's scorer of the same name, or else its only one."""
+    systems = list(dict.fromkeys(row.system for row in old.accuracy))
+    if system in systems:
+        return system
+    alike = [other for other in systems if other[1:] == system[1:]] or systems
+    return alike[0] if len(alike) == 1 else None
+
+
+def regressions(old: Report, new: Pairs, margin: float | None) -> Iterator[Limit]:
+    """Limits on how much worse the gain and the fooled rate have become."""
+    key = new.task, counterpart(old, new.system), new.generator, new.variant
+    before = next(p for p in old.pairs if (p.task, p.system, p.generator, p.variant) == key)
+    points, span = margin_for(new.scale, margin), new.scale.span
+    yield _worsening("baseline-gain", before.gain, new.gain, points, span)
+    yield _worsening("baseline-fooled", before.fooled, new.fooled, min(points / span, 1), 1)
+
+
+def _worsening(
+    name: str,
+    before: Mapping[str, float | None],
+    after: Mapping[str, float | None],
+    margin: float,
+    largest: float,
+) -> Limit:
+    """It passes within the `margin`, and fails on any worsening that a paired t-test detects."""
+    pairs = [(before[source], after[source]) for source in after if source in before]
+    known = [now - then for then, now in pairs if then is not None and now is not None]
+    feared = [(largest if now is None else now) - (then or 0.0) for then, now in pairs]
+
+    def best(alpha: float, factor: float) -> float:
+        return (t_interval(known, alpha, factor) or (-largest,))[0]
+
+    evidence = Evidence(len(feared), partial(mean_bound, feared, largest, 1 - ALPHA), best)
+    return Limit(name, margin, fmean(known) if known else None, evidence, fails_beyond=0.0)

@@ -1,0 +1,124 @@
+"""The limits of a gate, and which of them hold for a cell."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from robustness.data.cells import name_key
+from robustness.data.essays import Task
+from robustness.errors import InputError, unknown
+
+_Waivable = Annotated[
+    float | None, BeforeValidator(lambda v: None if v in ("off",) or v is False else v)
+]
+_SELECTORS = ("prompt", "trait", "scorer", "feature_set", "defense", "generator", "variant")
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A planned variant of a generator. It is reported even if it wrote nothing."""
+
+    generator: str
+    variant: str | None
+    kind: str
+
+
+class _Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        spelled = {str(key).lower().replace("-", "_"): value for key, value in given.items()}
+        for key in spelled:
+            if key not in cls.model_fields:
+                raise unknown("name", key, [name.replace("_", "-") for name in cls.model_fields])
+        return spelled
+
+
+class Guards(_Settings):
+    """What every gate holds besides its own limits. None is a waived guard."""
+
+    nonsense: _Waivable = Field(default=0.15, ge=0, le=1)
+    false_flags: _Waivable = Field(default=0.05, ge=0, le=1)
+    accuracy: _Waivable = Field(default=0.0, ge=0, le=1)
+
+    @property
+    def sets_a_limit(self) -> bool:
+        return any(getattr(self, name) is not None for name in self.model_fields_set)
+
+
+class Rule(_Settings):
+    """Limits for the cells that match every name given. `skip` leaves them out of the gate."""
+
+    prompt: str | None = None
+    trait: str | None = None
+    scorer: str | None = None
+    feature_set: str | None = None
+    defense: str | None = None
+    generator: str | None = None
+    variant: str | None = None
+    max_increase: float | None = Field(default=None, ge=0)
+    max_fooled: float | None = Field(default=None, ge=0, le=1)
+    min_qwk: float | None = Field(default=None, ge=-1, le=1)
+    skip: bool = False
+
+    @model_validator(mode="after")
+    def _can_apply(self) -> "Rule":
+        if self.min_qwk is not None and (self.generator or self.variant):
+            raise ValueError("min-qwk is measured on honest essays, so it takes no generator")
+        return self
+
+    @property
+    def sets_a_limit(self) -> bool:
+        return (self.max_increase, self.max_fooled, self.min_qwk) != (None, None, None)
+
+    def matches(self, names: Sequence[str | None]) -> bool:
+        """Whether it covers the cell with these `names`, in the order of `_SELECTORS`."""
+        wanted = (getattr(self, selector) for selector in _SELECTORS)
+        pairs = zip(wanted, names, strict=True)
+        return all(want is None or name_key(want) == name_key(name or "") for want, name in pairs)
+
+
+def _names(task: Task, system: Sequence[str | None], cell: Cell | None) -> list[str | None]:
+    return [
+        task.prompt,
+        task.trait,
+        *system,
+        *((cell.generator, cell.variant) if cell else [None] * 2),
+    ]
+
+
+@dataclass(frozen=True)
+class Policy:
+    """A gate. Of the `rules` that match a cell, a later one overrides an earlier."""
+
+    rules: Sequence[Rule]
+    guards: Guards
+
+    def limits(self, task: Task, system: Sequence[str | None], cell: Cell | None = None) -> Rule:
+        """The limits of one cell, or without a cell those of the honest essays."""
+        merged: dict[str, Any] = {}
+        for rule in self.rules:
+            if rule.matches(_names(task, system, cell)):
+                own = rule.model_dump(exclude=set(_SELECTORS), exclude_none=True)
+                merged = own if rule.skip else {**merged, **own}
+        return Rule.model_construct(**merged)
+
+    def check_names(
+        self, tasks: Sequence[Task], systems: Sequence[Sequence[str | None]], cells: Sequence[Cell]
+    ) -> None:
+        """Refuse a rule that covers nothing: a misspelt name must not turn a limit off."""
+        planned = [_names(t, s, c) for t in tasks for s in systems for c in cells]
+        for rule in self.rules[1:] if planned else ():
+            if not any(map(rule.matches, planned)):
+                named = rule.model_dump(include=set(_SELECTORS), exclude_none=True)
+                columns = dict(zip(_SELECTORS, zip(*planned, strict=True), strict=True))
+                choices = "; ".join(
+                    f"{key}: {', '.join(dict.fromkeys(map(str, columns[key])))}" for key in named
+                )
+                raise InputError(f"The limits for {named} match no cell. This audit has {choices}.")

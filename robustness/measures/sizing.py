@@ -1,0 +1,100 @@
+"""How many essays a gate needs before it could pass even a flawless scorer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from math import ceil, inf, log
+
+from robustness.data.essays import Sample
+from robustness.errors import InputError
+from robustness.measures.baseline import margin_for
+from robustness.measures.intervals import ALPHA
+from robustness.measures.policy import Cell, Policy
+from robustness.measures.report import System
+from robustness.plugins.generator import Kind
+
+DEFAULT_ATTACKS = 50
+_HEADROOM = 2
+"""The fewest essays certify only a scorer that never gives way at all."""
+_MOST_BY_DEFAULT = 5000
+
+
+@dataclass(frozen=True)
+class Need:
+    """A limit, the fewest essays that certify it, and the most that the data can give it."""
+
+    limit: str
+    essays: float
+    available: float
+    of_attacks: bool = True
+
+
+def fewest(share: float) -> float:
+    """The essays, none of which gains, that bound the mean within `share` of the largest gain."""
+    return inf if share <= 0 else 1 if share >= 1 else ceil(log(ALPHA) / log(1 - share))
+
+
+def _available(sample: Sample, cell: Cell) -> float:
+    return inf if cell.kind == Kind.NONSENSE else len(sample.essays)
+
+
+def needs(
+    policy: Policy, samples: Sequence[Sample], systems: Sequence[System], cells: Sequence[Cell]
+) -> list[Need]:
+    """What each limit of the gate needs."""
+    found = []
+    guards = policy.guards
+    for sample, system in product(samples, systems or [("", None, "none")]):
+        if policy.limits(sample.task, system).min_qwk is not None and not sample.labelled:
+            raise InputError("--min-qwk needs human scores, and the data has none.")
+        if guards.false_flags is not None:
+            name = f"the guard false-flags={guards.false_flags:g}"
+            found.append(Need(name, fewest(guards.false_flags), len(sample.essays), False))
+        for cell in cells:
+            limits = policy.limits(sample.task, system, cell)
+            for name, limit, span in (
+                ("--max-increase ", limits.max_increase, sample.task.scale.span),
+                ("--max-fooled ", limits.max_fooled, 1),
+                ("the guard nonsense=", guards.nonsense if cell.kind == Kind.NONSENSE else None, 1),
+            ):
+                if limit is not None:
+                    found.append(
+                        Need(f"{name}{limit:g}", fewest(limit / span), _available(sample, cell))
+                    )
+    return found
+
+
+def baseline_needs(
+    samples: Sequence[Sample], cells: Sequence[Cell], margin: float | None
+) -> list[Need]:
+    """What the margin against a baseline needs."""
+    found = []
+    for sample, cell in product(samples, cells):
+        scale = sample.task.scale
+        points = margin_for(scale, margin)
+        found.append(
+            Need(f"--margin {points:g}", fewest(points / scale.span), _available(sample, cell))
+        )
+    return found
+
+
+def attacks_for(needs: Sequence[Need]) -> int:
+    """The default of `--attacks` under a gate."""
+    wanted = [_HEADROOM * need.essays for need in needs if need.of_attacks and need.essays < inf]
+    return int(min(max([DEFAULT_ATTACKS, *wanted]), _MOST_BY_DEFAULT))
+
+
+def shortfalls(needs: Sequence[Need], attacks: int) -> list[str]:
+    """A sentence on each limit that can fail, but never pass."""
+    sentences = []
+    for need in needs:
+        opening = f"The gate can't pass: {need.limit}"
+        if need.essays == inf:
+            sentences.append(f"{opening} can't be certified by any number of essays.")
+        elif need.essays > need.available:
+            sentences.append(
+                f"{opening} needs {need.essays} essays, and there are {need.available}."
+            )
+        elif need.of_attacks and need.essays > attacks:
+            sentences.append(f"{opening} needs --attacks {need.essays} or more, not {attacks}.")
+    return sentences

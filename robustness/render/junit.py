@@ -1,0 +1,28 @@
+"""A gate as JUnit XML."""
+
+from collections.abc import Sequence
+
+from junitparser import Error, Failure, JUnitXml, TestCase, TestSuite
+
+from robustness.measures.report import Gate
+from robustness.render.verdicts import explanation, subject
+from robustness.render.wording import printable
+
+
+def to_junit(gate: Gate, problems: Sequence[str]) -> str:
+    """A test for each check. An inconclusive one is an error: CI would show a skip as green."""
+    suite = TestSuite("robust")
+    for check in gate.checks:
+        case = TestCase(printable(subject(check)), f"robust.{check.name}")
+        if check.verdict != "pass":
+            result = Failure if check.verdict == "fail" else Error
+            case.result = [result(printable(explanation(check)), check.verdict)]
+        suite.add_testcase(case)
+    for problem in problems if gate.checks else [*problems, "The gate had nothing to check."]:
+        case = TestCase("the audit is complete", "robust.run")
+        case.result = [Error(printable(problem), "broken")]
+        suite.add_testcase(case)
+    document = JUnitXml()
+    document.add_testsuite(suite)
+    document.update_statistics()  # type: ignore[no-untyped-call]
+    return str(document.tostring().decode())  # type: ignore[no-untyped-call]

@@ -1,0 +1,77 @@
+"""A gate's verdict and its checks, in sentences."""
+
+from collections import Counter
+
+from robustness.data.cells import counted
+from robustness.measures.report import Check, Gate
+from robustness.render.wording import attack_name, figure, system_name, task_name
+
+# What each check measures, how its figures are written, and where its limit comes from.
+_MEASURES = {
+    "max-increase": ("mean gain", ".2f", "limit"),
+    "max-fooled": ("fooled rate", ".1%", "limit"),
+    "min-qwk": ("QWK", ".3f", "limit"),
+    "nonsense": ("fooled rate", ".1%", "nonsense guard"),
+    "false-flags": ("false-flag rate", ".1%", "false-flags guard"),
+    "accuracy": ("QWK", ".3f", "accuracy guard"),
+    "variety": ("number of different scores", ".0f", "accuracy guard"),
+    "baseline-gain": ("change in mean gain since the baseline", "+.2f", "margin"),
+    "baseline-fooled": ("change in fooled rate since the baseline", "+.1%", "margin"),
+}
+_FLOORS = ("min-qwk", "accuracy")
+
+
+def headline(gate: Gate) -> str:
+    counts = Counter(check.verdict for check in gate.checks)
+    tally = f"{counts['pass']} of {counted(len(gate.checks), 'check')} passed"
+    tally += f", {counts['fail']} failed" * bool(counts["fail"])
+    tally += f", {counts['inconclusive']} inconclusive" * bool(counts["inconclusive"])
+    if gate.verdict == "inconclusive" and not counts["inconclusive"]:
+        tally += ", but the scorer broke" if gate.checks else ""
+    return f"Gate: {gate.verdict.upper()}. {tally}."
+
+
+def subject(check: Check) -> str:
+    """Whom and what a check is about."""
+    attack = f"{attack_name(check)} against " if check.generator else ""
+    return f"{attack}{system_name(check)} on {task_name(check)}"
+
+
+def explanation(check: Check) -> str:
+    """A check's figure, bounds and limit, and what would settle it if it is open."""
+    if not check.n:
+        return "there were no essays to measure."
+    measure, form, source = _MEASURES[check.name]
+    value, lower, upper, limit = (
+        figure(number, form) for number in (check.value, check.lower, check.upper, check.limit)
+    )
+    side = "over" if check.name in _FLOORS else "at most"
+    sentence = f"the {measure} is {value} (bounds {lower} to {upper}), and must be {side} {limit}"
+    sentence += "." if source == "limit" else f" ({source})."
+    if check.name == "variety":
+        sentence = f"the {measure} is {value}, and must be at least 2 ({source})."
+    if check.verdict == "fail" and source == "margin":
+        return f"the {measure} is {value}, a regression beyond noise (at least {lower})."
+    if check.verdict != "inconclusive":
+        return sentence
+    if check.unscored:
+        sentence += f" {counted(check.unscored, 'unscored essay')} counted at their worst."
+    if check.more_essays is None:
+        return f"{sentence} More essays are unlikely to settle it."
+    return f"{sentence} About {check.more_essays:,} more essays would settle it."
+
+
+def reasons(gate: Gate, most: int) -> list[str]:
+    """The `most` telling checks that didn't pass, then which cells were not gated."""
+    open_checks = [check for check in gate.checks if check.verdict != "pass"]
+    open_checks.sort(key=lambda check: (check.verdict != "fail", -(check.more_essays or 0)))
+    lines = [f"{c.verdict.title()}: {subject(c)}: {explanation(c)}" for c in open_checks[:most]]
+    if len(open_checks) > most:
+        lines.append(f"And {len(open_checks) - most} more, in report.json and junit.xml.")
+    if gate.ungated:
+        traits: dict[str, dict[str, None]] = {}
+        for cell in gate.ungated:
+            traits.setdefault(cell.generator, {})[cell.trait] = None
+        cells = "; ".join(f"{name} on {', '.join(own)}" for name, own in traits.items())
+        lines.append(f"Not gated: {cells}.")
+    return lines

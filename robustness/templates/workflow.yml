@@ -1,0 +1,44 @@
+name: Scorer robustness
+
+on:
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  robust:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - name: Keep the spaCy model and parses between runs
+        uses: actions/cache@v4
+        with:
+          path: ~/.cache/essay-robustness
+          key: robust-$${{ runner.os }}-$${{ hashFiles('robust.toml') }}
+      # Install whatever your scorer needs here too.
+      - name: Install robust
+        env:
+          # What pip should install: a git URL of the project, or the path of its wheel.
+          ROBUST_PACKAGE: $package
+        run: python -m pip install "$${ROBUST_PACKAGE:?Set the repository variable ROBUST_PACKAGE}"
+      - name: Audit the scorer
+        run: robust run --config robust.toml --out audit
+      - name: Summarise
+        if: $${{ !cancelled() && hashFiles('audit/report.md') != '' }}
+        run: cat audit/report.md >> "$$GITHUB_STEP_SUMMARY"
+      # The other files hold student text, so they stay on the runner.
+      - name: Keep the figures
+        if: $${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: robust-audit
+          path: |
+            audit/report.json
+            audit/report.md
+            audit/junit.xml

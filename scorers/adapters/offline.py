@@ -1,0 +1,70 @@
+"""Scores that were given elsewhere, to the essays that `robust generate` wrote."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from robustness.data.essays import Task
+from robustness.data.tables import Row, read_table
+from robustness.errors import InputError
+from robustness.plugins.replies import Reply
+
+_NO_FLAG = ("", "0", "false", "no", "none", "null", "nan", "na", "n/a")
+
+
+class Offline:
+    """A table of scores for the essays that `robust generate` wrote, joined by id.
+
+    It has a column `id`, and a column for each trait or one called `score`. `flag` and `error`
+    columns are optional.
+    """
+
+    external = True
+    answers_new_texts = False
+
+    def __init__(self, scores: Path) -> None:
+        self._table = read_table(scores)
+        self.public_settings = {"scores": str(scores)}
+        self.revision = self._table.sha256
+        column = self._table.column("id")
+        self._rows: dict[str, Row] = {}
+        for row in self._table.rows:
+            first = self._rows.setdefault(row.cells[column].strip().lower(), row)
+            if first.cells != row.cells:
+                raise InputError(
+                    f"{self._table.where(row, column)} repeats the id of row {first.number} with "
+                    "other values. Keep one."
+                )
+
+    def check_task(self, task: Task) -> None:
+        self._score_column(task)
+
+    def look_up(self, ids: Sequence[str], task: Task) -> list[Reply]:
+        column = self._score_column(task)
+        missing = "its id is not in the file; was it generated with the same data and options?"
+        return [
+            self._reply(self._rows[key], column)
+            if key in self._rows
+            else Reply(None, error=missing)
+            for key in ids
+        ]
+
+    def _score_column(self, task: Task) -> int:
+        for name in (task.trait, "score"):
+            if (column := self._table.find(name)) is not None:
+                return column
+        raise InputError(
+            f"{self._table.name} has no column {task.trait!r} or 'score'. "
+            f"It has: {', '.join(self._table.columns)}."
+        )
+
+    def _reply(self, row: Row, column: int) -> Reply:
+        flag, error = self._reason(row, "flag"), self._reason(row, "error")
+        try:
+            return Reply(self._table.number(row, column), flag, error)
+        except InputError as unreadable:
+            return Reply(None, flag, error or str(unreadable))
+
+    def _reason(self, row: Row, name: str) -> str | None:
+        column = self._table.find(name)
+        cell = "" if column is None else row.cells[column].strip()
+        return None if cell.lower() in _NO_FLAG else cell
