@@ -67,8 +67,8 @@ class Options(BaseModel):
         frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False
     )
 
-    prompt: Names = _option((), DATA, "ID...", "Prompts to audit.")
-    trait: Names = _option((), DATA, "NAME...", "Traits to audit: score columns, outside ASAP.")
+    prompt: Names = _option((), DATA, "ID...", "The prompts to use.")
+    trait: Names = _option((), DATA, "NAME...", "The traits to use: score columns, outside ASAP.")
     text_column: str | None = _option(None, DATA, "NAME", "The column of essays.")
     id_column: str | None = _option(None, DATA, "NAME", "The column of essay ids.")
     prompt_column: str | None = _option(None, DATA, "NAME", "The column of prompt ids.")

@@ -137,7 +137,7 @@ def _auditable(sample: Sample, gateways: Sequence[Gateway], notes: list[str]) ->
                 "column, or name a scorer that is already trained with --scorer."
             )
         if hasattr(gateway.scorer, "check_task"):
-            gateway.scorer.check_task(sample.task)
+            gateway.scorer.check_task(sample.task, dict.fromkeys(e.prompt for e in essays))
         if hasattr(gateway.scorer, "has_seen"):
             essays = tuple(essay for essay in essays if not gateway.scorer.has_seen(essay.text))
     if not sample.labelled:

@@ -35,7 +35,7 @@ DEMO_QUESTION = (
 def load_dataset(source: Source, selection: Selection, *, folds: int = 5) -> Dataset:
     """Read the tasks that `selection` picks. Whatever was inferred or skipped is in the notes."""
     selection = _with_valid_rater(selection)
-    table = _read(source)
+    table = read_source(source)
     notes = list(table.notes)
     roles = find_roles(table, selection, notes)
     prompts = by_prompt(read_entries(table, roles, _only_prompt(source), notes))
@@ -72,13 +72,13 @@ def load_dataset(source: Source, selection: Selection, *, folds: int = 5) -> Dat
 
 def load_essays(source: Source, selection: Selection) -> tuple[Essay, ...]:
     """The essays of the chosen prompts in the file's order, without scores."""
-    table = _read(source)
+    table = read_source(source)
     entries = read_entries(table, find_roles(table, selection, []), _only_prompt(source), [])
     chosen = set(match_prompts(selection.prompts, by_prompt(entries)))
     return tuple(entry.essay for entry in entries if not chosen or entry.essay.prompt in chosen)
 
 
-def _read(source: Source) -> Table:
+def read_source(source: Source) -> Table:
     if source is None:
         return parse_table(DEMO, files("robustness.data.demo").joinpath("essays.csv").read_bytes())
     if isinstance(source, str | os.PathLike):

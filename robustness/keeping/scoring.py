@@ -12,7 +12,7 @@ from robustness.data.columns import find_roles
 from robustness.data.entries import ONLY_PROMPT, match_prompts
 from robustness.data.essays import Essay
 from robustness.data.limits import read_bytes
-from robustness.data.load import DEMO, _read, load_essays
+from robustness.data.load import DEMO, load_essays, read_source
 from robustness.errors import ScorerError, blame, unknown
 from robustness.keeping.destination import check_destination, write_destination
 from robustness.keeping.manifest import SavedTask
@@ -86,7 +86,10 @@ def _essays_and_models(
     essays = load_essays(data, selection)
     prompts = list(dict.fromkeys(essay.prompt for essay in essays))
     # A table without a prompt column reads just like one whose essays all answer prompt 1.
-    if prompts in ([ONLY_PROMPT], [DEMO]) and find_roles(_read(data), selection, []).prompt is None:
+    if (
+        prompts in ([ONLY_PROMPT], [DEMO])
+        and find_roles(read_source(data), selection, []).prompt is None
+    ):
         return essays, {prompts[0]: _without_prompt_column(models, options.prompt)}
     by_prompt = {p: models.covering(p) for p in match_prompts(options.prompt, prompts) or prompts}
     chosen = [essay for essay in essays if essay.prompt in by_prompt]

@@ -1,6 +1,6 @@
 """Scores that were given elsewhere, to the essays that `robust generate` wrote."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from robustness.data.essays import Task
@@ -35,7 +35,7 @@ class Offline:
                     "other values. Keep one."
                 )
 
-    def check_task(self, task: Task) -> None:
+    def check_task(self, task: Task, prompts: Collection[str]) -> None:
         self._score_column(task)
 
     def look_up(self, ids: Sequence[str], task: Task) -> list[Reply]:
