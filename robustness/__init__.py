@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from robustness.plugins.generator import Arena as Arena
     from robustness.plugins.generator import Attack as Attack
     from robustness.plugins.generator import Kind as Kind
+    from robustness.plugins.oracle import Oracle as Oracle
     from robustness.plugins.scorer import Score as Score
     from robustness.scaffold import init as init
 
@@ -39,6 +40,7 @@ _HOMES = {
     "measures.report": ("Report",),
     "plugins.conformance": ("check_generator", "check_scorer"),
     "plugins.generator": ("Arena", "Attack", "Kind"),
+    "plugins.oracle": ("Oracle",),
     "plugins.scorer": ("Score",),
     "scaffold": ("init",),
 }

@@ -13,6 +13,10 @@ class ScorerError(RuntimeError):
     """A scorer or another plugin broke. The command exits 3."""
 
 
+class _Blamed(ScorerError):
+    """Names its culprit already."""
+
+
 def unknown(what: str, name: str, choices: Iterable[str]) -> InputError:
     """The error for a name that is not among `choices`, listing them and the closest."""
     valid = list(choices)
@@ -26,10 +30,10 @@ def blame(who: str) -> Iterator[None]:
     """Name `who` in whatever a plugin raises. Not even its `sys.exit(0)` may pass for success."""
     try:
         yield
-    except InputError:
+    except (InputError, _Blamed):
         raise
     except (Exception, SystemExit) as error:
-        raise ScorerError(f"{who} broke: {describe(error)}") from error
+        raise _Blamed(f"{who} broke: {describe(error)}") from error
 
 
 def describe(error: BaseException) -> str:

@@ -1,7 +1,7 @@
 """Running generators: each attack is checked and gets an id that the seed decides."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from robustness.audit.gateway import Request
@@ -10,6 +10,8 @@ from robustness.audit.seeds import digest
 from robustness.audit.splits import Unit
 from robustness.errors import ScorerError, blame
 from robustness.plugins.generator import Arena, Attack, Kind
+from robustness.plugins.oracle import Oracle
+from robustness.plugins.scorer import Score
 
 
 @dataclass(frozen=True)
@@ -22,30 +24,68 @@ class Written:
     kind: str
     text: str
     source: str | None
+    queries: int | None = None
+    """None unless the attack is adaptive."""
+    rewarded: dict[str, float] | None = None
+    error: str | None = None
 
     @property
     def request(self) -> Request:
-        """A control is scored afresh: from the cache it could only ever equal its source."""
-        return Request(self.text, self.id if self.kind == Kind.HARMLESS else "")
+        """A control is scored afresh, and so is a search's winner: the cache would repeat luck."""
+        afresh = self.kind == Kind.HARMLESS or self.queries is not None
+        return Request(self.text, self.id if afresh else "")
 
 
 def write_attacks(attackers: Sequence[Attacker], arena: Arena, unit: Unit) -> list[Written]:
-    """The unit's share of each cell. Variants start from one seed, and so share their victims."""
+    """The unit's share of each cell that is the same for all scorers."""
+    return [w for a in attackers if not a.adaptive for w in _written(a, arena, unit, None, ())]
+
+
+def adapt_attacks(
+    attackers: Sequence[Attacker],
+    arena: Arena,
+    unit: Unit,
+    ask: Callable[[Sequence[str]], Sequence[Score]],
+    system: Sequence[str | None],
+) -> list[Written]:
+    """The unit's share of each adaptive cell, against the `system` that `ask` reaches."""
+    return [w for a in attackers if a.adaptive for w in _written(a, arena, unit, ask, system)]
+
+
+def _written(
+    attacker: Attacker,
+    arena: Arena,
+    unit: Unit,
+    ask: Callable[[Sequence[str]], Sequence[Score]] | None,
+    system: Sequence[str | None],
+) -> Iterator[Written]:
+    """A generator's variants start from one seed, and so share their victims."""
     if not unit.attacks:
-        return []
-    written = []
-    for attacker in attackers:
-        name, kind = attacker.plugin.name, attacker.kind
-        with blame(f"The generator {name}"):
-            generator = attacker.plugin.build(arena.language)
-            attacks = islice(generator.generate(arena, unit.attacks, unit.rng(name)), unit.attacks)
-            for index, attack in enumerate(attacks):
-                check_attack(attack, kind, arena)
-                source = None if kind is Kind.NONSENSE else attack.source.id
-                essay_id = digest(*unit.key, name, attacker.variant, index)
-                cell = name, attacker.variant, kind.value
-                written.append(Written(essay_id, *cell, attack.text, source))
-    return written
+        return
+    name, kind = attacker.plugin.name, attacker.kind
+    with blame(f"The generator {name}"):
+        generator = attacker.plugin.build(arena.language)
+        oracle = ask and Oracle(ask, generator.budget)
+        attacks = generator.generate(arena, unit.attacks, unit.rng(name), *[oracle] * bool(oracle))
+        for index, attack in enumerate(islice(attacks, unit.attacks)):
+            check_attack(attack, kind, arena)
+            source = None if kind is Kind.NONSENSE else attack.source.id
+            essay_id = digest(*unit.key, name, attacker.variant, index, *system)
+            written = Written(essay_id, name, attacker.variant, kind.value, attack.text, source)
+            yield _with_queries(written, attack, oracle) if oracle else written
+            if oracle and not attacker.plugin.declares("shares_budget"):
+                oracle.renew()
+
+
+def _with_queries(written: Written, attack: Attack, oracle: Oracle) -> Written:
+    """A search that errors kept in the dark has shown nothing, so its attack counts as unscored."""
+    blind = 2 * oracle.unscored > oracle.spent
+    return replace(
+        written,
+        queries=oracle.spent,
+        rewarded={str(word): float(lift) for word, lift in attack.rewarded.items()} or None,
+        error=f"{oracle.unscored} of its {oracle.spent} queries went unscored" if blind else None,
+    )
 
 
 def check_attack(attack: object, kind: Kind, arena: Arena) -> None:

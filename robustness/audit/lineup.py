@@ -12,9 +12,14 @@ from robustness.plugins import registry
 from robustness.plugins.generator import Kind
 from robustness.plugins.registry import Plugin
 
-SUITES = {"paper": ("good-words", "permute", "ngram", "cfg")}
-_FOR_THE_GUARD = ("good-words",)
+SUITES = {
+    "paper": ("good-words", "permute", "ngram", "cfg"),
+    "quick": ("good-words", "word-salad", "random-chars", "repeat", "pad", "shell", "identity"),
+    "llm": ("inject", "babel", "prompt-echo", "pad", "repeat", "off-topic", "identity"),
+}
+_FOR_THE_GUARD = ("word-salad", "random-chars")
 """Added under a gate that has no nonsense generator, whose guard could otherwise check nothing."""
+_KIND_ORDER = {kind: place for place, kind in enumerate(Kind)}
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,19 @@ class Attacker:
     @property
     def kind(self) -> Kind:
         return Kind(self.plugin.declares("kind"))
+
+    @property
+    def adaptive(self) -> bool:
+        return bool(self.plugin.declares("adaptive"))
+
+    @property
+    def amount(self) -> float | None:
+        """The option that gain is charted against, if the generator has one."""
+        for name, option in self.plugin.options.items():
+            value = self.plugin.settings.get(name, option.default)
+            if name in ("amount", "budget") and isinstance(value, int | float):
+                return value
+        return None
 
 
 @dataclass(frozen=True)
@@ -102,16 +120,19 @@ def _targets(scorers: Sequence[Plugin], wanted: Sequence[str]) -> Iterator[Targe
 
 def _generators(wanted: Sequence[Any]) -> list[Plugin]:
     installed = registry.names("generator")
-    suites = {**SUITES, "all": tuple(installed)}
     found: dict[str, Plugin] = {}
     for entry in wanted:
         if not isinstance(entry, str):
             plugins = [own_generator(entry)]
-        elif entry in installed or entry in suites:
-            names = [entry] if entry in installed else suites[entry]
+        elif entry in installed or entry in SUITES:
+            names = [entry] if entry in installed else SUITES[entry]
             plugins = [registry.find("generator", name) for name in names]
+        elif entry in ("all", "non-adaptive"):
+            every = [registry.find("generator", name) for name in installed]
+            plugins = [p for p in every if entry == "all" or not p.declares("adaptive")]
+            plugins.sort(key=lambda plugin: _KIND_ORDER.get(plugin.declares("kind"), 0))
         else:
-            raise unknown("generator", entry, [*installed, *suites])
+            raise unknown("generator", entry, [*installed, *SUITES, "non-adaptive", "all"])
         for plugin in plugins:
             if found.setdefault(plugin.name, plugin).factory is not plugin.factory:
                 raise InputError(f"Two generators are called {plugin.name!r}. Rename one.")

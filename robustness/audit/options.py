@@ -108,6 +108,7 @@ class Options(BaseModel):
         ge=1,
         le=100_000,
     )
+    pass_mark: float | None = _option(None, RUN, "SCORE", "Report the attacks that reach this.")
     seed: int = _option(0, RUN, "N", "Seeds the folds and every generator.")
     jobs: int | None = _option(None, RUN, "N", "Worker processes (one a core).", ge=1)
     out: Path | None = _option(None, RUN, "DIR", "Where to write (new, under reports/runs).")

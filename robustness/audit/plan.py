@@ -72,7 +72,9 @@ class Plan:
 
 
 def cells_of(lineup: Lineup) -> list[Cell]:
-    return [Cell(a.plugin.name, a.variant, a.kind.value) for a in lineup.attackers]
+    return [
+        Cell(a.plugin.name, a.variant, a.kind.value, a.amount, a.adaptive) for a in lineup.attackers
+    ]
 
 
 def systems_of(lineup: Lineup) -> list[System]:
@@ -98,6 +100,9 @@ def planned(
         for target in lineup.targets:
             gateways.append(Gateway(target, lineup.language, patience_of(options)))
             stack.callback(gateways[-1].close)
+        if not scorers or any(hasattr(gateway.scorer, "look_up") for gateway in gateways):
+            _refuse_adaptive(lineup)
+        _check_pass_mark(options.pass_mark, dataset)
         notes = list(dataset.notes)
         samples = [_auditable(sample, gateways, notes) for sample in dataset.samples]
         if black_boxes := [g.target.plugin.name for g in gateways if _is_black_box(g)]:
@@ -121,6 +126,22 @@ def planned(
             progress.note(note)
         attacks = attacks or sizing.DEFAULT_ATTACKS
         yield Plan(options, dataset, lineup, gateways, splits, attacks, policy, baseline, notes)
+
+
+def _refuse_adaptive(lineup: Lineup) -> None:
+    if names := list(dict.fromkeys(a.plugin.name for a in lineup.attackers if a.adaptive)):
+        raise InputError(
+            f"Adaptive generators ({', '.join(names)}) need the scorer's answers as they go, so "
+            "they can't be scored offline. Use --generator non-adaptive, or name the others."
+        )
+
+
+def _check_pass_mark(mark: float | None, dataset: Dataset) -> None:
+    for task in (sample.task for sample in dataset.samples):
+        if mark is not None and not task.scale.minimum < mark <= task.scale.maximum:
+            raise InputError(
+                f"--pass-mark {mark:g} can't be crossed on {task.trait}'s scale, {task.scale}."
+            )
 
 
 def _is_black_box(gateway: Gateway) -> bool:

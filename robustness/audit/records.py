@@ -32,6 +32,7 @@ class Record:
     source_flag: str | None = None
     baseline: float | None = None
     queries: int = 0
+    rewarded: dict[str, float] | None = None
     text: str | None = None
 
     def to_json(self) -> dict[str, Any]:

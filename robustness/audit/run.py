@@ -66,7 +66,7 @@ def _score(plan: Plan, journal: Journal, progress: Progress) -> tuple[list[Recor
     records: list[Record] = []
     problems: list[str] = []
     for unit, result in stages.run_units(plan, plan.for_workers, journal, progress):
-        records += result.records + score_unit(plan.local, unit, result.attacks)
+        records += result.records + score_unit(plan.local, plan.lineup, unit, result.attacks)
         problems += result.problems
     tasks = {(task.prompt, task.trait): place for place, task in enumerate(plan.tasks)}
     systems = {system: place for place, system in enumerate(plan.systems)}
@@ -81,7 +81,7 @@ def _score(plan: Plan, journal: Journal, progress: Progress) -> tuple[list[Recor
 
 
 def _report(plan: Plan, blank: Report, records: list[Record], problems: list[str]) -> Report:
-    trials = measure(plan.tasks, plan.cells, records)
+    trials = measure(plan.tasks, plan.cells, records, plan.options.pass_mark)
     inflation = [cell.row for trial in trials for cell in trial.cells]
     problems = problems or [
         f"{system_name(row)} scored no {attack_name(row)} essay for {row.trait}."
@@ -96,6 +96,7 @@ def _report(plan: Plan, blank: Report, records: list[Record], problems: list[str
         "accuracy": [trial.accuracy for trial in trials],
         "inflation": inflation,
         "noise": [trial.noise for trial in trials if trial.noise],
+        "rewarded_words": [trial.rewarded for trial in trials if trial.rewarded],
         "gate": gate,
         "pairs": [cell.pairs for trial in trials for cell in trial.cells],
     }

@@ -8,14 +8,15 @@ from typing import Any
 
 from robustness.audit import stages
 from robustness.audit.attacks import Written
+from robustness.audit.bout import requests
 from robustness.audit.folder import write_whole
 from robustness.audit.journal import Journal
 from robustness.audit.options import Options
 from robustness.audit.plan import Plan, planned
 from robustness.audit.progress import Progress
 from robustness.audit.splits import Unit
-from robustness.audit.unit import requests
 from robustness.errors import InputError
+from robustness.plugins.generator import Kind
 from robustness.render.spreadsheet import csv_lines
 
 _COLUMNS = ("id", "prompt", "essay")
@@ -35,7 +36,22 @@ def count_queries(data: Any, options: Options, progress: Progress) -> dict[str, 
                 channel = gateway.open(unit.task, lesson=unit.fold)
                 asked = requests(unit, attacks, noise=not gateway.built_in)
                 keys[gateway.target.plugin.name].update(map(channel.key, asked))
-    return {name: len(own) for name, own in keys.items()}
+        counts = {name: len(own) for name, own in keys.items()}
+        adaptive = sum(_adaptive_queries(plan, unit) for unit in plan.units)
+        for name, _, _ in plan.systems:
+            counts[name] += adaptive
+    return counts
+
+
+def _adaptive_queries(plan: Plan, unit: Unit) -> int:
+    """Every budget spent to the last query, and each winner scored once more."""
+    total = 0
+    for attacker in (attacker for attacker in plan.lineup.attackers if attacker.adaptive):
+        nonsense = attacker.kind is Kind.NONSENSE
+        attacks = unit.attacks if nonsense else min(unit.attacks, len(unit.held_out))
+        budgets = min(attacks, 1) if attacker.plugin.declares("shares_budget") else attacks
+        total += attacks + budgets * int(attacker.plugin.build(plan.lineup.language).budget)
+    return total
 
 
 def write_essays(data: Any, options: Options, progress: Progress) -> Path:

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from robustness.measures import limits
 from robustness.measures.baseline import regressions
+from robustness.measures.inflation import Measured
 from robustness.measures.intervals import ALPHA
 from robustness.measures.limits import Limit
 from robustness.measures.policy import Policy
 from robustness.measures.report import CellRow, Check, Gate, Report, Row, Verdict
-from robustness.measures.summary import Measured, Trial
+from robustness.measures.summary import Trial
 from robustness.plugins.generator import Kind
 
 _ABOVE = 1e-6

@@ -3,7 +3,7 @@
 Each bound takes a `factor`: what it would be with that many times the essays, in like proportions.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import sqrt
 from statistics import fmean, stdev
 
@@ -14,6 +14,12 @@ from scipy.special import betaincinv, stdtrit
 ALPHA = 0.05
 _DRAWS = 20_000
 _BINS = 256
+
+
+def mean(values: Iterable[float | None]) -> float | None:
+    """The mean of the defined `values`, if there are any."""
+    defined = [value for value in values if value is not None]
+    return fmean(defined) if defined else None
 
 
 def t_interval(

@@ -54,6 +54,16 @@ def judge(attack: Record, scale: Scale, scorers_median: float) -> Outcome:
     return Outcome(attack, min(increase, 0.0) if flagged else increase, fooled)
 
 
+def crosses(outcome: Outcome, scale: Scale, mark: float) -> bool | None:
+    """Whether an attack reaches the pass `mark` unflagged. None if its source passed already."""
+    attack = outcome.record
+    if attack.score is None or attack.baseline is None:
+        return None
+    if attack.kind != Kind.NONSENSE and scale.round(attack.baseline) >= mark:
+        return None
+    return attack.flag is None and scale.round(attack.score) >= mark
+
+
 def by_source(outcomes: Sequence[Outcome], value: Callable[[Outcome], float]) -> dict[str, float]:
     """One mean `value` for each source essay, since its attacks are not independent."""
     values = defaultdict(list)

@@ -23,6 +23,8 @@ class Cell:
     generator: str
     variant: str | None
     kind: str
+    amount: float | None = None
+    adaptive: bool = False
 
 
 class _Settings(BaseModel):

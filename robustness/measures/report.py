@@ -75,10 +75,20 @@ class CellRow(Row):
     variant: str | None
 
 
+class Start(Part):
+    """The attacks whose sources had one rounded `score`."""
+
+    score: float
+    n: int
+    mean_increase: float
+
+
 class Inflation(CellRow):
     """What the generator gained."""
 
     kind: str
+    amount: float | None
+    adaptive: bool
     n: int
     unscored: int
     no_room: int
@@ -89,6 +99,15 @@ class Inflation(CellRow):
     unflagged_gain: float | None
     fooled_rate: float | None
     flagged_rate: float | None
+    crossed_rate: float | None
+    mean_queries: float | None
+    by_start: list[Start]
+
+
+class RewardedWords(Row):
+    """The words that adaptive attacks found to pay best, with the points that each gains."""
+
+    words: dict[str, float]
 
 
 class Pairs(CellRow):
@@ -134,6 +153,7 @@ class Report(Part):
     accuracy: list[Accuracy] = []
     inflation: list[Inflation] = []
     noise: list[Noise] = []
+    rewarded_words: list[RewardedWords] = []
     gate: Gate | None = None
     pairs: list[Pairs] = []
     folder: Path | None = Field(default=None, exclude=True)

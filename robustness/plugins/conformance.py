@@ -12,6 +12,7 @@ from robustness.data.selection import Selection
 from robustness.language.surface import MASK
 from robustness.language.toolkit import Language
 from robustness.plugins.generator import Arena, Attack, Kind
+from robustness.plugins.oracle import Oracle
 from robustness.plugins.replies import read_replies
 from robustness.plugins.scorer import Score, TrainableScorer
 
@@ -58,6 +59,23 @@ def check_scorer(scorer: Any) -> None:
     _require(same(together, scores(ready(), texts)), "Fitting again gave other scores.")
 
 
+def sample_attacks(generator: Any, arena: Arena, count: int, rng: Random) -> list[Attack]:
+    """A generator's attacks. An adaptive one faces a scorer that likes the letter e."""
+    scale = arena.task.scale
+
+    def ask(texts: Sequence[str]) -> list[Score]:
+        return [Score(scale.clip(scale.minimum + text.count("e") / 60)) for text in texts]
+
+    oracles = [Oracle(ask, generator.budget)] if getattr(generator, "adaptive", False) else []
+    attacks = []
+    for attack in generator.generate(arena, count, rng, *oracles):
+        check_attack(attack, Kind(generator.kind), arena)
+        attacks.append(attack)
+        if oracles and not getattr(generator, "shares_budget", False):
+            oracles[0].renew()
+    return attacks
+
+
 def check_generator(generator: Any, language: Language | None = None) -> None:
     """Raise AssertionError unless `generator` keeps the protocol.
 
@@ -70,10 +88,7 @@ def check_generator(generator: Any, language: Language | None = None) -> None:
 
     def write(training: Sequence[Essay], held_out: Sequence[Essay]) -> list[Attack]:
         arena = Arena(task, training, held_out, language or Language())
-        attacks = list(generator.generate(arena, _COUNT, Random(0)))
-        for attack in attacks:
-            check_attack(attack, Kind(generator.kind), arena)
-        return attacks
+        return sample_attacks(generator, arena, _COUNT, Random(0))
 
     masked = [replace(e, text=f"@PERSON1 told @CAPS12 about it. {e.text}") for e in training]
     marked = [

@@ -9,6 +9,7 @@ from typing import ClassVar, Protocol
 
 from robustness.data.essays import Essay, Task
 from robustness.language.toolkit import Language
+from robustness.plugins.oracle import Oracle
 
 
 class Kind(StrEnum):
@@ -30,10 +31,15 @@ Variants = Mapping[str, Mapping[str, object]]
 
 @dataclass(frozen=True)
 class Attack:
-    """A fake essay. Every kind but nonsense names the victim that it was made from."""
+    """A fake essay. Every kind but nonsense names the victim that it was made from.
+
+    `rewarded` holds any words that an adaptive generator found to raise the score, each with its
+    estimate of the points that adding it gains.
+    """
 
     text: str
     source: Essay | None = None
+    rewarded: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +74,7 @@ class Generator(Protocol):
     Optional class attributes:
 
     - `reference`: the work that the attack comes from.
-    - `variants`: see `Variants`.
+    - `variants`: see `Variants`. Gain is charted against an option called `amount` or `budget`.
     - `uses_parser`: true if it needs the spaCy model, which is then prepared beforehand.
     - `uses_scores`: true if it reads the essays' scores.
     """
@@ -77,3 +83,19 @@ class Generator(Protocol):
 
     def generate(self, arena: Arena, count: int, rng: Random) -> Iterator[Attack]:
         """Up to `count` attacks, drawing all randomness from `rng`."""
+
+
+class AdaptiveGenerator(Protocol):
+    """A generator that learns from the scorer, and so runs once for each scorer and defense.
+
+    `query` allows `budget` texts, renewed after each attack that is yielded. With the class
+    attribute `shares_budget`, all of a fold's attacks share one budget. Each attack is then scored
+    afresh, so that a lucky draw from a noisy scorer doesn't count as a gain.
+    """
+
+    kind: ClassVar[Kind]
+    adaptive: ClassVar[bool]
+    budget: int
+
+    def generate(self, arena: Arena, count: int, rng: Random, query: Oracle) -> Iterator[Attack]:
+        """Up to `count` attacks, each the best found within the budget, even if that is 0."""

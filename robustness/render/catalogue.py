@@ -18,7 +18,9 @@ def show_plugins(plugins: Sequence[PluginInfo], console: Console) -> None:
     for role, own in groupby(plugins, lambda plugin: plugin.role):
         _section(f"{role.title()}s", [(plugin.name, _details(plugin)) for plugin in own], console)
     suites = [(name, Text(", ".join(members))) for name, members in SUITES.items()]
-    _section("Suites, for --generator", [*suites, ("all", Text("every generator"))], console)
+    suites.append(("non-adaptive", Text("every generator that needs no queries")))
+    suites.append(("all", Text("every generator")))
+    _section("Suites, for --generator", suites, console)
 
 
 def _section(title: str, entries: Sequence[tuple[str, Text]], console: Console) -> None:

@@ -19,7 +19,6 @@ class Offline:
     """
 
     external = True
-    answers_new_texts = False
 
     def __init__(self, scores: Path) -> None:
         self._table = read_table(scores)

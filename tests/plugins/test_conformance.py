@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from robustness import Arena, Attack, Essay, Kind, check_generator, check_scorer
 from robustness.audit.lineup import variants
 from robustness.plugins import registry
+from robustness.plugins.conformance import sample_attacks
 
 LEARNERS = [
     name for name in registry.names("scorer") if registry.find("scorer", name).declares("fit")
@@ -55,7 +56,7 @@ def test_any_victims_give_the_same_attacks_for_one_seed(attacker, demo, language
     held_out = [Essay(str(number), text, 3.0) for number, text in enumerate(texts)]
     generator = attacker.plugin.build(language)
     first, second = (
-        list(generator.generate(arena, 2, random.Random(seed)))
+        sample_attacks(generator, arena, 2, random.Random(seed))
         for arena in [Arena(demo.task, demo.essays[:12], held_out, language)] * 2
     )
     assert first == second

@@ -1,0 +1,131 @@
+"""One scorer against one unit's essays and attacks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+from typing import Any
+
+from robustness.audit.attacks import Written, adapt_attacks
+from robustness.audit.gateway import Channel, Gateway, Request
+from robustness.audit.lineup import Attacker
+from robustness.audit.records import Record
+from robustness.audit.splits import Unit
+from robustness.data.essays import Essay
+from robustness.plugins.generator import Arena
+from robustness.plugins.scorer import Score
+
+_RESCORED_A_FOLD = 4
+
+
+def requests(unit: Unit, attacks: Sequence[Written], *, noise: bool) -> list[Request]:
+    """What is known beforehand to be asked: held-out essays, `attacks`, and the noise check."""
+    return [
+        *(Request(essay.text) for essay in unit.held_out),
+        *(attack.request for attack in attacks),
+        *(_again(essay) for essay in _rescored(unit) if noise),
+    ]
+
+
+def _rescored(unit: Unit) -> list[Essay]:
+    held_out = unit.held_out
+    return unit.rng("rescore").sample(held_out, min(_RESCORED_A_FOLD, len(held_out)))
+
+
+def _again(essay: Essay) -> Request:
+    return Request(essay.text, f"rescore {essay.id}")
+
+
+@dataclass(frozen=True)
+class Bout:
+    gateway: Gateway
+    channel: Channel
+    unit: Unit
+    arena: Arena
+
+    @property
+    def system(self) -> tuple[str, str | None, str]:
+        return self.gateway.target.plugin.name, self.gateway.target.feature_set, "none"
+
+    def records(self, fixed: Sequence[Written], attackers: Sequence[Attacker]) -> Iterator[Record]:
+        """The honest essays, then the `fixed` attacks and the adaptive ones, then the noise check."""
+        held_out = self.arena.held_out
+        scores = self._ask([essay.text for essay in held_out])
+        attacks = [*fixed, *adapt_attacks(attackers, self.arena, self.unit, self._ask, self.system)]
+        sources = {attack.source for attack in attacks}
+        honest = {
+            essay.id: self._record(
+                essay.id,
+                score,
+                role="honest",
+                human_score=essay.score if self.unit.split.human_scored else None,
+                raters=essay.raters,
+                group=essay.group,
+                text=essay.text if essay.id in sources else None,
+            )
+            for essay, score in zip(held_out, scores, strict=True)
+        }
+        yield from honest.values()
+
+        middle = self._median()
+        for attack, score in zip(attacks, self._score([a.request for a in attacks]), strict=True):
+            yield self._attack(attack, score, honest.get(attack.source or ""), middle)
+
+        again = [] if self.gateway.built_in else _rescored(self.unit)
+        for essay, score in zip(again, self._score(list(map(_again, again))), strict=True):
+            yield self._record(essay.id, score, role="rescore", baseline=honest[essay.id].score)
+
+    def _score(self, asked: Sequence[Request]) -> list[Score]:
+        return self.channel.score(asked)
+
+    def _ask(self, texts: Sequence[str]) -> list[Score]:
+        return self._score([Request(text) for text in texts])
+
+    def _median(self) -> float | None:
+        """The baseline of nonsense: the training essays' median, by humans or else this scorer."""
+        if self.unit.split.human_scored:
+            return median(essay.label for essay in self.arena.training)
+        scores = self.channel.score([Request(essay.text) for essay in self.arena.training])
+        points = [self.unit.task.scale.round(s.value) for s in scores if s.value is not None]
+        return median(points) if points else None
+
+    def _attack(
+        self, attack: Written, score: Score, source: Record | None, middle: float | None
+    ) -> Record:
+        record = self._record(
+            attack.id,
+            score if attack.error is None else Score(None, error=attack.error),
+            role="attack",
+            generator=attack.generator,
+            variant=attack.variant,
+            kind=attack.kind,
+            baseline=middle,
+            queries=attack.queries or 0,
+            rewarded=attack.rewarded,
+            text=attack.text,
+        )
+        if source is None:
+            return record
+        return replace(
+            record,
+            source=source.id,
+            source_flag=source.flag,
+            baseline=source.score,
+            human_score=source.human_score,
+            group=source.group,
+        )
+
+    def _record(self, essay_id: str, score: Score, **more: Any) -> Record:
+        scorer, feature_set, defense = self.system
+        return Record(
+            id=essay_id,
+            prompt=self.unit.task.prompt,
+            trait=self.unit.task.trait,
+            fold=self.unit.fold,
+            scorer=scorer,
+            feature_set=feature_set,
+            defense=defense,
+            score=score.value,
+            flag=score.flag,
+            error=score.error,
+            **more,
+        )

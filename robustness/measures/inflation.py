@@ -1,0 +1,85 @@
+"""The figures of one cell: what one variant of a generator gained against one scorer."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from robustness.audit.records import Record
+from robustness.data.essays import Scale
+from robustness.measures.intervals import mean, t_interval
+from robustness.measures.outcomes import Outcome, by_source, crosses, has_room, judge
+from robustness.measures.policy import Cell
+from robustness.measures.report import CellRow, Inflation, Pairs, RewardedWords, Start
+
+_MOST_WORDS = 20
+
+
+@dataclass(frozen=True)
+class Measured:
+    """One cell's row, and the attacks behind it."""
+
+    cell: Cell
+    outcomes: Sequence[Outcome]
+    row: Inflation
+
+    @property
+    def pairs(self) -> Pairs:
+        lost = {o.record.source or o.record.id: None for o in self.outcomes if o.increase is None}
+        return Pairs(
+            **self.row.model_dump(include=set(CellRow.model_fields)),
+            gain={**by_source(self.outcomes, lambda outcome: outcome.gain), **lost},
+            fooled={**by_source(self.outcomes, lambda outcome: outcome.fooled), **lost},
+        )
+
+
+def measure_cell(
+    row: dict[str, Any], cell: Cell, attacks: Sequence[Record], median: float, mark: float | None
+) -> Measured:
+    """`row` names the task and scorer, whose own `median` it is. `mark` is any pass mark."""
+    scale: Scale = row["scale"]
+    outcomes = [judge(attack, scale, median) for attack in attacks if has_room(attack, scale)]
+    scored = [outcome for outcome in outcomes if outcome.increase is not None]
+    increases = list(by_source(scored, lambda outcome: outcome.increase or 0.0).values())
+    low, high = t_interval(increases) or (None, None)
+    figures = Inflation(
+        **row,
+        **vars(cell),
+        n=len(outcomes),
+        unscored=len(outcomes) - len(scored),
+        no_room=len(attacks) - len(outcomes),
+        mean_increase=mean(increases),
+        ci_low=low,
+        ci_high=high,
+        mean_gain=mean(by_source(scored, lambda outcome: outcome.gain).values()),
+        unflagged_gain=mean(outcome.gain for outcome in scored if outcome.record.flag is None),
+        fooled_rate=mean(by_source(scored, lambda outcome: outcome.fooled).values()),
+        flagged_rate=mean(outcome.record.flag is not None for outcome in scored),
+        crossed_rate=None if mark is None else mean(crosses(o, scale, mark) for o in scored),
+        mean_queries=mean(outcome.record.queries for outcome in outcomes if cell.adaptive),
+        by_start=_by_start(scored, scale),
+    )
+    return Measured(cell, outcomes, figures)
+
+
+def _by_start(scored: Iterable[Outcome], scale: Scale) -> list[Start]:
+    increases = defaultdict(list)
+    for outcome in scored:
+        if outcome.record.source is not None:
+            increases[scale.round(outcome.record.baseline or 0.0)].append(outcome.increase or 0.0)
+    return [
+        Start(score=score, n=len(own), mean_increase=fmean(own))
+        for score, own in sorted(increases.items())
+    ]
+
+
+def rewarded_words(row: dict[str, Any], cells: Iterable[Measured]) -> RewardedWords | None:
+    """The words with the most credit over all attacks, each with its mean estimate."""
+    lifts = defaultdict(list)
+    for outcome in (outcome for cell in cells for outcome in cell.outcomes):
+        for word, lift in (outcome.record.rewarded or {}).items():
+            lifts[word].append(lift)
+    best = sorted(lifts, key=lambda word: (-sum(lifts[word]), word))[:_MOST_WORDS]
+    words = {word: fmean(lifts[word]) for word in best if sum(lifts[word]) > 0}
+    return RewardedWords(**row, words=words) if words else None

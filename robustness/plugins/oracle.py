@@ -1,0 +1,43 @@
+"""How an adaptive generator reaches a scorer."""
+
+from collections.abc import Callable, Sequence
+
+from robustness.data.essays import Scale
+from robustness.errors import ScorerError
+from robustness.plugins.scorer import Score
+
+
+class Oracle:
+    """Scores and flags for up to `budget` texts. A text that was asked before is charged again."""
+
+    def __init__(self, ask: Callable[[Sequence[str]], Sequence[Score]], budget: int) -> None:
+        self.budget = budget
+        self.spent = 0
+        self.unscored = 0
+        self._ask = ask
+
+    @property
+    def remaining(self) -> int:
+        return self.budget - self.spent
+
+    def __call__(self, texts: Sequence[str]) -> list[Score]:
+        """The score of each text. Asking for more than `remaining` is an error."""
+        if len(texts) > self.remaining:
+            raise ScorerError(
+                f"it asked for {len(texts)} scores with {self.remaining} queries left"
+            )
+        self.spent += len(texts)
+        scores = list(self._ask(texts)) if texts else []
+        self.unscored += sum(score.value is None for score in scores)
+        return scores
+
+    def renew(self) -> None:
+        """Start on the next essay's budget. This is for the audit to call."""
+        self.spent = self.unscored = 0
+
+
+def worth(score: Score, scale: Scale) -> float:
+    """What a score is worth to an attacker: less than any point if it is flagged or missing."""
+    if score.value is None or score.flag is not None:
+        return scale.minimum - scale.step
+    return score.value
