@@ -47,7 +47,7 @@ class Bout:
         return self.gateway.target.plugin.name, self.gateway.target.feature_set, "none"
 
     def records(self, fixed: Sequence[Written], attackers: Sequence[Attacker]) -> Iterator[Record]:
-        """The honest essays, then the `fixed` attacks and the adaptive ones, then the noise check."""
+        """The honest essays, the `fixed` attacks and the adaptive ones, then the noise check."""
         held_out = self.arena.held_out
         scores = self._ask([essay.text for essay in held_out])
         attacks = [*fixed, *adapt_attacks(attackers, self.arena, self.unit, self._ask, self.system)]

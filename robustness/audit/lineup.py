@@ -64,6 +64,14 @@ class Lineup:
     language: Language
 
     @property
+    def uses_parser(self) -> bool:
+        """Whether a plugin needs the spaCy model. A generator's options may decide."""
+        generators = [attacker.plugin.build(self.language) for attacker in self.attackers]
+        return any(target.plugin.declares("uses_parser") for target in self.targets) or any(
+            getattr(generator, "uses_parser", False) for generator in generators
+        )
+
+    @property
     def plugins(self) -> list[Plugin]:
         return [entry.plugin for entry in self.targets] + [a.plugin for a in self.attackers]
 

@@ -66,7 +66,7 @@ class Plan:
 
     @property
     def uses_parser(self) -> bool:
-        return any(plugin.declares("uses_parser") for plugin in self.lineup.plugins) or any(
+        return self.lineup.uses_parser or any(
             getattr(gateway.scorer, "uses_parser", False) for gateway in self.gateways
         )
 

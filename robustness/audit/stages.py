@@ -45,7 +45,7 @@ def run_units(
     workers = Workers(plan.options.jobs)
     units = {digest(*unit.key): unit for unit in plan.units}
     fresh = [key for key in units if key not in journal.units]
-    if fresh and any(plugin.declares("uses_parser") for plugin in lineup.plugins):
+    if fresh and lineup.uses_parser:
         _parse(plan, workers, progress)
     progress.start("Auditing", len(units))
     for key in [key for key in units if key in journal.units]:

@@ -49,7 +49,7 @@ def score_unit(
 ) -> list[Record]:
     """The records of each scorer on one unit."""
     arena = _arena(lineup, unit)
-    records = []
+    records: list[Record] = []
     for gateway in gateways:
         channel = gateway.open(unit.task, arena.training, lesson=unit.fold)
         records += Bout(gateway, channel, unit, arena).records(attacks, lineup.attackers)
