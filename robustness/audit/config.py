@@ -40,8 +40,8 @@ def _read(path: Path) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}") from error
     stored = {key.lower().replace("-", "_"): value for key, value in table.items()}
-    if (version := stored.pop("format", _FORMAT)) != _FORMAT:
-        raise InputError(f"{path} has format {version!r}; this version reads format {_FORMAT}.")
+    if str(version := stored.pop("format", _FORMAT)) != str(_FORMAT):
+        raise InputError(f"{path} has format {version}; this version reads format {_FORMAT}.")
 
     def beside(value: Any) -> Any:
         """A path in the file is relative to the file."""

@@ -73,6 +73,8 @@ class Rule(_Settings):
     def _can_apply(self) -> "Rule":
         if self.min_qwk is not None and (self.generator or self.variant):
             raise ValueError("min-qwk is measured on honest essays, so it takes no generator")
+        if self.skip and (self.sets_a_limit or not any(getattr(self, s) for s in _SELECTORS)):
+            raise ValueError("skip needs a name, such as a generator's, and takes no limit")
         return self
 
     @property

@@ -1,13 +1,11 @@
 """A child process that is kept alive, and answers each line of JSON with one line."""
 
-import fcntl
 import json
 import math
 import os
 import selectors
 import signal
 import subprocess
-import termios
 import threading
 import time
 import weakref
@@ -83,6 +81,10 @@ class Process:
             raise _stray(self._output, when)
 
     def _has_read_all(self) -> bool:
+        # Imported here, so that scorers which need no child process work on Windows too.
+        import fcntl
+        import termios
+
         waiting = fcntl.ioctl(self._unread, termios.FIONREAD, bytes(4))
         return not self._unsent and not any(waiting)
 

@@ -23,9 +23,7 @@ def inner_model(name: str) -> Any:
     if name == "logistic":
         return LogisticRegression(max_iter=1000)
     # Most essays get one of two scores; unweighted, the forest seldom predicts another.
-    return RandomForestClassifier(
-        _TREES, min_samples_leaf=2, class_weight="balanced", random_state=0
-    )
+    return RandomForestClassifier(_TREES, class_weight="balanced", random_state=0)
 
 
 def train(features: Floats, scores: Sequence[float], inner: str) -> Decision:

@@ -63,6 +63,7 @@ def test_flags_win_and_paths_are_relative_to_the_file(tmp_path):
     [
         ("max-increse = 1", "max_increase"),
         ("seed = ", "not valid TOML"),
+        ("[[limits]]\nskip = true", "skip needs a name"),
         ("format = 2", "format 2"),
         ("max-fooled = 15", "--max-fooled"),
         ("[guard]\nnonsens = 0.1", "nonsense"),
