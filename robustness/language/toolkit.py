@@ -38,6 +38,11 @@ class Language:
         """The dictionary form of `word`, given its Penn Treebank tag."""
         return _parser(self.spacy_model).lemma(word.lower(), tag)
 
+    def dictionary(self, word_class: str) -> frozenset[str]:
+        """The dictionary forms that the model lists for NOUN, VERB, ADJ or ADV."""
+        lookups = _parser(self.spacy_model).nlp.get_pipe("lemmatizer").lookups  # type: ignore[attr-defined]
+        return frozenset(lookups.get_table("lemma_index", {}).get(word_class.lower(), ()))
+
     @property
     def vectors(self) -> Vectors:
         """The user's vectors if a file was named, else the spaCy model's."""
@@ -101,12 +106,16 @@ def _parser(spacy_model: str | None) -> "Parser":
 def _model_vectors(spacy_model: str | None) -> Vectors:
     from spacy.strings import get_string_id
 
-    vectors = _parser(spacy_model).nlp.vocab.vectors
+    vocab = _parser(spacy_model).nlp.vocab
+    vectors = vocab.vectors
     if not vectors.key2row:
         raise InputError(
             f"The spaCy model {spacy_model} has no word vectors. Use {model.NAME}, or --vectors."
         )
     rows = vectors.key2row
     return Vectors(
-        vectors.data, lru_cache(maxsize=200_000)(lambda word: rows.get(get_string_id(word), -1))
+        vectors.data,
+        lru_cache(maxsize=200_000)(lambda word: rows.get(get_string_id(word), -1)),
+        # The keys are in order of frequency, though the rows are not.
+        lambda: (vocab.strings[key] for key in rows),
     )

@@ -1,6 +1,6 @@
 """Word vectors, from the spaCy model or from the user's own file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,10 +14,14 @@ Matrix = NDArray[np.float32]
 
 @dataclass(frozen=True, eq=False)
 class Vectors:
-    """A table of vectors, and `row_of`, which gives a word's row or -1."""
+    """A table of vectors, and `row_of`, which gives a word's row or -1.
+
+    `spellings` gives the table's words in their own letter case, commonest first.
+    """
 
     table: Matrix
     row_of: Callable[[str], int]
+    spellings: Callable[[], Iterable[str]] = tuple
 
     def unit(self, words: Sequence[str]) -> tuple[Matrix, NDArray[np.bool_]]:
         """Unit-length vectors of those `words` that have one, and which words those are."""
@@ -50,4 +54,4 @@ def read_vectors(path: Path) -> Vectors:
     for row, word in enumerate(keyed.index_to_key):
         # Words are looked up in lower case; the commonest spelling comes first in these files.
         rows.setdefault(str(word).lower(), row)
-    return Vectors(keyed.vectors, lambda word: rows.get(word, -1))
+    return Vectors(keyed.vectors, lambda word: rows.get(word, -1), lambda: keyed.index_to_key)

@@ -1,0 +1,122 @@
+"""Near-synonyms: words of the same tag whose vectors are close."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from importlib.resources import files
+from itertools import islice
+
+import numpy as np
+
+from robustness.language.analysis import CLASS_OF_TAG
+from robustness.language.keywords import STOP_WORDS
+from robustness.language.toolkit import Language
+
+THRESHOLD = 0.6
+"""The least cosine between a word and its near-synonym."""
+
+_MOST = 20
+# Further down a table of vectors, misspellings outnumber words.
+_SPELLINGS = 100_000
+_BATCH = 128
+# What an inflected form ends in. Irregular past forms are left out: "took" and "taken" differ in
+# tag, and no ending tells which is which.
+_ENDINGS = {
+    "NN": "", "NNS": "", "VB": "", "VBP": "", "VBZ": "s", "VBG": "ing", "VBD": "ed", "VBN": "ed",
+    "JJ": "", "JJR": "er", "JJS": "est", "RB": "ly",
+}  # fmt: skip
+_INFLECTED = frozenset(["NNS", "VBZ", "VBG", "VBD", "VBN", "JJR", "JJS"])
+_NEGATION = re.compile(r"^(?:un|in|im|il|ir|dis|non|mis|anti)|(?:less|ful)(?:ly|ness)?$")
+
+
+class Synonyms:
+    """Near-synonyms from the vectors' own vocabulary. What is found is kept for the process.
+
+    A near-synonym is a dictionary word that can take the same tag, has another lemma, and has a
+    cosine of at least `THRESHOLD`. Opposites have close vectors too, so negated forms and the
+    pairs in `contrasts.txt` are left out; some others remain.
+    """
+
+    def __init__(self, language: Language) -> None:
+        self._thesaurus = _thesaurus(language)
+
+    def of(self, word: str, tag: str) -> Sequence[str]:
+        """Lower-case near-synonyms, closest first. Only content words have any."""
+        pair = (word.lower(), tag)
+        if pair not in self._thesaurus.found:
+            self.prepare([pair])
+        return self._thesaurus.found[pair]
+
+    def prepare(self, pairs: Iterable[tuple[str, str]]) -> None:
+        """Look up many words with their tags at once, which is quicker than one by one."""
+        lowered = dict.fromkeys((word.lower(), tag) for word, tag in pairs)
+        new = [pair for pair in lowered if pair not in self._thesaurus.found]
+        for start in range(0, len(new), _BATCH):
+            self._thesaurus.look_up(new[start : start + _BATCH])
+
+    def is_rarer(self, word: str, than: str) -> bool:
+        """Whether `word` comes later in the vectors' table, which is in order of frequency."""
+        ranks = self._thesaurus.ranks
+        return ranks.get(word.lower(), _SPELLINGS) > ranks.get(than.lower(), _SPELLINGS)
+
+
+class _Thesaurus:
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self._dictionary = {
+            name: language.dictionary(name) for name in ("NOUN", "VERB", "ADJ", "ADV")
+        }
+        commonest: dict[str, str] = {}
+        for spelling in islice(language.vectors.spellings(), _SPELLINGS):
+            commonest.setdefault(spelling.lower(), spelling)
+        self.ranks = {word: rank for rank, word in enumerate(commonest)}
+        # A word that usually has a capital is a name.
+        words = [word for word in commonest.values() if re.fullmatch("[a-z]{3,}", word)]
+        self._table, known = language.vectors.unit(words)
+        self._words = [word for word, has_vector in zip(words, known, strict=True) if has_vector]
+        self.found: dict[tuple[str, str], tuple[str, ...]] = {}
+
+    def look_up(self, pairs: Sequence[tuple[str, str]]) -> None:
+        self.found.update(dict.fromkeys(pairs, ()))
+        pairs = [(word, tag) for word, tag in pairs if tag in _ENDINGS and word not in STOP_WORDS]
+        vectors, known = self._language.vectors.unit([word for word, _ in pairs])
+        for place, cosines in zip(np.flatnonzero(known), vectors @ self._table.T, strict=True):
+            word, tag = pairs[place]
+            close = np.flatnonzero(cosines >= THRESHOLD)
+            ranked = (self._words[row] for row in close[np.argsort(-cosines[close], kind="stable")])
+            fitting = (other for other in ranked if self._can_replace(word, other, tag))
+            self.found[word, tag] = tuple(islice(fitting, _MOST))
+
+    def _can_replace(self, word: str, other: str, tag: str) -> bool:
+        if other in STOP_WORDS or not other.endswith(_ENDINGS[tag]):
+            return False
+        lemma, other_lemma = self._language.lemma(word, tag), self._language.lemma(other, tag)
+        return (
+            other_lemma in self._dictionary[CLASS_OF_TAG[tag]]
+            and (other_lemma != other) == (tag in _INFLECTED)
+            and (tag != "NN" or self._language.lemma(other, "NNS") == other)
+            and not {word, lemma} & {other_lemma, self._language.lemma(other, "VBG")}
+            and not _are_opposed(word, other)
+            and not _are_opposed(lemma, other_lemma)
+        )
+
+
+_thesaurus = lru_cache(maxsize=1)(_Thesaurus)
+
+
+def _are_opposed(word: str, other: str) -> bool:
+    stem, other_stem = _NEGATION.sub("", word), _NEGATION.sub("", other)
+    return bool({word, stem} & {other, other_stem}) or other in _contrasts().get(word, ())
+
+
+@lru_cache(maxsize=1)
+def _contrasts() -> dict[str, set[str]]:
+    """What each word can't stand for: those on its lines of the file, but across a bar."""
+    opposed = defaultdict(set)
+    for line in files(__package__).joinpath("contrasts.txt").read_text("utf-8").splitlines():
+        sides = [set(side.split()) for side in line.split("|")]
+        for side in sides:
+            for word in side:
+                opposed[word] |= set().union(*sides) - side
+    return opposed

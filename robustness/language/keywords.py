@@ -1,0 +1,79 @@
+"""What a prompt is about, from its question or else from the essays that answer it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from robustness.data.essays import Essay, Task
+from robustness.errors import InputError
+from robustness.language import surface
+
+_STOP_WORDS = """a about above across actually after again against ago all almost along already
+    also although always am among an and another any anybody anyone anything anyway are around as
+    at away back be because been before behind being below between both but by ca can cannot cant
+    could did didnt do does doesnt doing done dont down during each either else enough even ever
+    every everybody everyone everything few for from get gets getting go goes going gone got had
+    has have having he her here hers herself him himself his how however i if im in inside instead
+    into is it its itself just least less let like lot lots many may me might mine more most much
+    must my myself neither never no nobody none nor not nothing now of off often on once one ones
+    only onto or other others our ours ourselves out over own per quite rather really same shall
+    she should since so some somebody someone something sometimes still such than that thats the
+    their theirs them themselves then there therefore these they this those though three through
+    thus to too toward towards two under unless until up upon us very was we well went were what
+    whatever when whenever where whether which while who whom whose why will with within without
+    wo would yes yet you your yours yourself"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+"""Words that carry grammar rather than a topic."""
+
+# The wording of any assignment, and of any answer.
+_OFF_TOPIC = """agree answer argue asked better came come describe detail details disagree discuss
+    essay example examples explain felt first give good include know knew little made make makes
+    need opinion people position reason reasons response said say specific state support sure take
+    tell thing things think thought told took use want wanted way write writing"""
+_NO_KEYWORDS = STOP_WORDS | frozenset(_OFF_TOPIC.split())
+_MOST = 12
+
+
+@dataclass(frozen=True)
+class Topic:
+    """One prompt: its question if known, its keywords, and its essays' mean length in words."""
+
+    question: str | None
+    keywords: tuple[str, ...]
+    essay_words: float
+
+
+def topics(task: Task, essays: Sequence[Essay]) -> list[Topic]:
+    """A topic for each prompt that `essays` answer in words.
+
+    Keywords are the question's, or else the essays'. Those that most essays use come first.
+    """
+    texts: dict[str, list[str]] = {}
+    for essay in essays:
+        if _vocabulary(essay.text)[0]:
+            texts.setdefault(essay.prompt or task.prompt, []).append(essay.text)
+    questions = dict(task.questions)
+    found = [_topic(questions.get(prompt), texts[prompt]) for prompt in sorted(texts)]
+    found = [topic for topic in found if topic.keywords]
+    if not found:
+        raise InputError(
+            "The training essays hold no keywords. Check --text-column, or give --prompt-text."
+        )
+    return found
+
+
+def _topic(question: str | None, texts: Sequence[str]) -> Topic:
+    lengths, vocabularies = zip(*map(_vocabulary, texts), strict=True)
+    used = Counter(" ".join(vocabularies).split())
+    candidates = _vocabulary(question or "")[1].split() or list(used)
+    candidates.sort(key=lambda word: (-used[word], word))
+    return Topic(question, tuple(candidates[:_MOST]), sum(lengths) / len(texts))
+
+
+@lru_cache(maxsize=20_000)
+def _vocabulary(text: str) -> tuple[int, str]:
+    """How many words `text` has, and its possible keywords, joined to keep the cache small."""
+    words = surface.words(text)
+    distinct = {word.lower() for word in set(words) if len(word) > 2 and word.isalpha()}
+    return len(words), " ".join(distinct - _NO_KEYWORDS)
