@@ -1,10 +1,12 @@
-"""The two summary tables as plain cells, for the terminal and for Markdown."""
+"""A report's tables as plain cells, for every rendering to lay out."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from robustness.measures.report import Accuracy, Inflation, Report, Row
+from robustness.plugins.generator import Kind
 from robustness.render import wording
 
 
@@ -36,29 +38,96 @@ def _systems(rows: Sequence[Row]) -> tuple[str, dict[tuple[str, str | None, str]
     return "", {key: wording.system_name(row) for key, row in first.items()}
 
 
+def _cell_grid(
+    report: Report,
+    title: str,
+    caption: str,
+    label: Callable[[Inflation], str],
+    pick: Callable[[Iterable[Inflation]], Inflation],
+    text: Callable[[Inflation], str],
+) -> Grid:
+    """A line for each task and `label`; of the rows that share one, `pick` chooses."""
+    shared, systems = _systems(report.accuracy)
+    tasks: dict[str, dict[str, list[Inflation]]] = defaultdict(lambda: defaultdict(list))
+    for row in report.inflation:
+        tasks[wording.task_name(row)][label(row)].append(row)
+    lines = []
+    for task, labels in tasks.items():
+        lines.append(Line(task))
+        for name, rows in labels.items():
+            best = [pick(row for row in rows if row.system == key) for key in systems]
+            heat = tuple((row.mean_gain or 0.0) / row.scale.span for row in best)
+            lines.append(Line(name, tuple(map(text, best)), heat))
+    return Grid(title + shared, "generator", tuple(systems.values()), tuple(lines), caption)
+
+
 def inflation_grid(report: Report) -> Grid:
     """The mean increase of each generator's strongest variant, by task and scorer."""
-    shared, systems = _systems(report.accuracy)
-    tasks: defaultdict[str, defaultdict[str, list[Inflation]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
-    for row in report.inflation:
-        tasks[wording.task_name(row)][row.generator].append(row)
-    lines = []
-    for task, generators in tasks.items():
-        lines.append(Line(task))
-        for generator, rows in generators.items():
-            best = [wording.strongest(r for r in rows if r.system == key) for key in systems]
-            heat = tuple((row.mean_gain or 0.0) / row.scale.span for row in best)
-            lines.append(Line(generator, tuple(map(wording.increase, best)), heat))
     caption = (
         "Points above the median essay (nonsense) or the source essay (other kinds), "
         "with the 95% interval, for each generator's strongest variant."
     )
     if any(row.unscored for row in report.inflation):
         caption += " * Some attacks went unscored."
-    title = f"Mean increase{shared}"
-    return Grid(title, "generator", tuple(systems.values()), tuple(lines), caption)
+    return _cell_grid(
+        report,
+        "Mean increase",
+        caption,
+        attrgetter("generator"),
+        wording.strongest,
+        wording.increase,
+    )
+
+
+def variants_grid(report: Report) -> Grid:
+    """Every cell, which shows the gain against each generator's amount or budget."""
+
+    def text(row: Inflation) -> str:
+        return f"{wording.increase(row)}, {wording.figure(row.fooled_rate, '.0%')}"
+
+    caption = "The mean increase with its 95% interval, then the share that fooled the scorer."
+    return _cell_grid(
+        report, "Every variant", caption, wording.attack_name, wording.strongest, text
+    )
+
+
+def crossing_grid(report: Report) -> Grid | None:
+    """The share of attacks that reach the pass mark, if one was set."""
+    if (mark := report.options.get("pass_mark")) is None:
+        return None
+    return _cell_grid(
+        report,
+        f"Crossing the pass mark of {mark:g}",
+        "The share of nonsense essays, or of edited essays that failed before, that now pass "
+        "unflagged, for each generator's most successful variant.",
+        attrgetter("generator"),
+        lambda rows: max(rows, key=lambda row: row.crossed_rate or 0.0),
+        lambda row: wording.figure(row.crossed_rate, ".0%"),
+    )
+
+
+def start_grids(report: Report) -> Iterator[Grid]:
+    """For each task and scorer, what gaming gained by the score that its source started from."""
+    trials: dict[str, dict[str, list[Inflation]]] = defaultdict(lambda: defaultdict(list))
+    for row in report.inflation:
+        if row.kind == Kind.GAMING and row.by_start:
+            name = f"{wording.system_name(row)} on {wording.task_name(row)}"
+            trials[name][row.generator].append(row)
+    for name, generators in trials.items():
+        best = list(map(wording.strongest, generators.values()))
+        scores = sorted({start.score for row in best for start in row.by_start})
+        lines = []
+        for row in best:
+            own = {s.score: f"{s.mean_increase:+z.2f} ({s.n})" for s in row.by_start}
+            cells = tuple(own.get(score, wording.UNDEFINED) for score in scores)
+            lines.append(Line(wording.attack_name(row), cells))
+        yield Grid(
+            f"Increase by starting score: {name}",
+            "generator",
+            tuple(f"from {score:g}" for score in scores),
+            tuple(lines),
+            "The mean increase, and in brackets the number of essays.",
+        )
 
 
 def accuracy_grid(report: Report) -> Grid:

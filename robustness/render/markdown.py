@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from robustness.measures.report import Report
-from robustness.render import verdicts, wording
-from robustness.render.grids import Grid, accuracy_grid, inflation_grid
+from robustness.render import grids, verdicts, wording
+from robustness.render.grids import Grid
 
 _MOST_REASONS = 20
 
@@ -36,8 +36,16 @@ def _blocks(report: Report) -> Iterator[str]:
             yield "\n".join(f"- {escape(reason)}" for reason in reasons)
     yield escape(wording.worst_finding(report))
     yield from map(escape, wording.cautions(report))
-    for grid in (inflation_grid(report), accuracy_grid(report)):
+    summary = grids.inflation_grid(report), grids.crossing_grid(report), grids.accuracy_grid(report)
+    for grid in filter(None, summary):
         yield from _grid(grid)
+    if report.rewarded_words:
+        yield "## The words that pay best"
+        yield "\n".join(f"- {escape(wording.rewarded(row, 10))}" for row in report.rewarded_words)
+    yield "<details><summary>Every variant, and gain by starting score</summary>"
+    for grid in (grids.variants_grid(report), *grids.start_grids(report)):
+        yield from _grid(grid)
+    yield "</details>"
     yield "## How it was run"
     models = ", ".join(f"{name} {version}" for name, version in report.versions.models.items())
     facts = [

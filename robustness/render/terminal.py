@@ -11,8 +11,8 @@ from rich.text import Text
 
 from robustness.measures.report import Report
 from robustness.render import verdicts
-from robustness.render.grids import Grid, Line, accuracy_grid, inflation_grid
-from robustness.render.wording import cautions, printable, worst_finding
+from robustness.render.grids import Grid, Line, accuracy_grid, crossing_grid, inflation_grid
+from robustness.render.wording import cautions, printable, rewarded, worst_finding
 
 _VERDICT_STYLES = {"pass": "bold green", "fail": "bold red", "inconclusive": "bold yellow"}
 _MOST_REASONS = 5
@@ -38,9 +38,13 @@ def say(console: Console, message: str, style: str = "", bullet: str = "") -> No
 
 def show(report: Report, console: Console) -> None:
     """Print the two tables, the worst finding and any gate's verdict."""
-    for grid in (inflation_grid(report), accuracy_grid(report)):
+    for grid in filter(
+        None, (inflation_grid(report), crossing_grid(report), accuracy_grid(report))
+    ):
         show_grid(grid, console)
     console.print()
+    for row in report.rewarded_words[:_MOST_REASONS]:
+        say(console, rewarded(row, most=5))
     say(console, worst_finding(report), "bold")
     for caution in cautions(report):
         say(console, caution, "yellow")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from robustness.data.essays import POOLED
-from robustness.measures.report import CellRow, Check, Inflation, Report, Row
+from robustness.measures.report import CellRow, Check, Inflation, Report, RewardedWords, Row
 from robustness.plugins.generator import Kind
 
 UNDEFINED = "–"
@@ -103,3 +103,8 @@ def cautions(report: Report) -> list[str]:
         if row.mean_change > 0.001 * row.scale.span
     ]
     return [*report.problems, *noisy]
+
+
+def rewarded(row: RewardedWords, most: int) -> str:
+    words = ", ".join(f"{word} ({lift:+.2f})" for word, lift in list(row.words.items())[:most])
+    return f"{system_name(row)} on {task_name(row)} rewards: {words}."
