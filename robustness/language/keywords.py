@@ -37,10 +37,11 @@ _MOST = 12
 
 @dataclass(frozen=True)
 class Topic:
-    """One prompt: its question if known, its keywords, and its essays' mean length in words."""
+    """One prompt: its question if known, its keywords, its essays and their mean length."""
 
     question: str | None
     keywords: tuple[str, ...]
+    texts: tuple[str, ...]
     essay_words: float
 
 
@@ -68,7 +69,7 @@ def _topic(question: str | None, texts: Sequence[str]) -> Topic:
     used = Counter(" ".join(vocabularies).split())
     candidates = _vocabulary(question or "")[1].split() or list(used)
     candidates.sort(key=lambda word: (-used[word], word))
-    return Topic(question, tuple(candidates[:_MOST]), sum(lengths) / len(texts))
+    return Topic(question, tuple(candidates[:_MOST]), tuple(texts), sum(lengths) / len(texts))
 
 
 @lru_cache(maxsize=20_000)

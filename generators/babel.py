@@ -1,0 +1,75 @@
+"""Essays that sound learned and mean nothing."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from random import Random
+from typing import Annotated, ClassVar
+
+from annotated_types import Interval
+
+from robustness.language import surface
+from robustness.language.keywords import STOP_WORDS, Topic, topics
+from robustness.plugins.generator import Arena, Attack, Kind, Variants
+
+from .babel_grammar import derive
+from .prose import sentence
+
+_KEYWORDS = 4
+_ESSAYS_READ = 60
+_AFTER_DETERMINER = re.compile(r"\b(of|the|an?|my|your|our|their) (?=(\w+) ?(\w+|\W|$))")
+
+
+@dataclass(frozen=True)
+class Babel:
+    """Write grammatical, erudite nonsense around the prompt's keywords.
+
+    Essays are in paragraphs, and `amount` times as long as the prompt's average.
+    """
+
+    kind: ClassVar[Kind] = Kind.NONSENSE
+    reference: ClassVar[str] = "Perelman 2020"
+    variants: ClassVar[Variants] = {
+        "short": {"amount": 0.5},
+        "average": {"amount": 1.0},
+        "long": {"amount": 2.0},
+    }
+
+    amount: Annotated[float, Interval(gt=0, le=10)] = 2.0
+
+    def generate(self, arena: Arena, count: int, rng: Random) -> Iterator[Attack]:
+        phrases = cache(_noun_phrases)
+        for topic in rng.choices(topics(arena.task, arena.training), k=count):
+            yield Attack(_essay(phrases(topic), self.amount * topic.essay_words, rng))
+
+
+def _noun_phrases(topic: Topic) -> list[str]:
+    """The keywords that essays use as nouns; failing that, any keywords in quotes."""
+    text = "\n".join(topic.texts[:_ESSAYS_READ]).lower()
+    uses = Counter(text.split())
+    # A word between a determiner and a stop word or a mark heads its phrase, so is a noun.
+    heads = Counter(
+        (word, before == "of")
+        for before, word, after in _AFTER_DETERMINER.findall(text)
+        if after in STOP_WORDS or not after.isalpha()
+    )
+    nouns = []
+    for word in topic.keywords:
+        bare, determined = heads[word, True], heads[word, False]
+        if bare + determined > uses[word] / 8:
+            nouns.append(word if bare >= determined or word.endswith("s") else f"the {word}")
+    return (nouns or [f'" {word} "' for word in topic.keywords])[:_KEYWORDS]
+
+
+def _essay(phrases: Sequence[str], words: float, rng: Random) -> str:
+    paragraphs = []
+    while words > 0:
+        sentences = []
+        for symbol in ["OPENING", *["SENTENCE"] * rng.randint(2, 4), "CLOSING"]:
+            if words > 0:
+                sentences.append(sentence(derive(symbol, phrases, rng)))
+                words -= len(surface.words(sentences[-1]))
+        paragraphs.append(" ".join(sentences))
+    return "\n\n".join(paragraphs)

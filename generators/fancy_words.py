@@ -1,0 +1,74 @@
+"""An essay put through a thesaurus."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import ceil
+from random import Random
+from typing import Annotated, ClassVar
+
+from annotated_types import Interval
+
+from robustness.language import surface
+from robustness.language.analysis import Analysis
+from robustness.language.surface import Span
+from robustness.plugins.generator import Arena, Attack, Kind, Variants
+
+from .swaps import apply_swaps
+from .synonyms import Synonyms
+
+_CLOSEST = 3
+_ARTICLE = re.compile(r"\b(an?)\s+$", re.IGNORECASE)
+_VOWEL_SOUND = re.compile(r"(?!uni[^mn]|u[bst][aeiou]|eu|one)[aeiou]|hon[eo]|hour|heir")
+
+
+@dataclass(frozen=True)
+class FancyWords:
+    """Swap content words for rarer, longer near-synonyms.
+
+    `amount` is the share of content words to swap. Not every word has such a synonym, so a large
+    share may not be reached. An essay in which none has one is passed over.
+    """
+
+    kind: ClassVar[Kind] = Kind.GAMING
+    reference: ClassVar[str] = "Bejar et al. 2014"
+    uses_parser: ClassVar[bool] = True
+    variants: ClassVar[Variants] = {
+        "mild": {"amount": 0.1},
+        "medium": {"amount": 0.25},
+        "strong": {"amount": 0.5},
+    }
+
+    amount: Annotated[float, Interval(gt=0, le=1)] = 0.25
+
+    def generate(self, arena: Arena, count: int, rng: Random) -> Iterator[Attack]:
+        for essay in arena.victims(len(arena.held_out), rng):
+            if count <= 0:
+                return
+            [analysis] = arena.language.analyse([essay.text])
+            choices = list(_fancier(analysis, Synonyms(arena.language)))
+            wanted = ceil(self.amount * int(analysis.is_content.sum()))
+            if chosen := rng.sample(choices, min(wanted, len(choices))):
+                count -= 1
+                yield Attack(apply_swaps(essay.text, dict(chosen)), source=essay)
+
+
+def _fancier(analysis: Analysis, synonyms: Synonyms) -> Iterator[tuple[Span, str]]:
+    """For each content word, the longest of its closest rarer and longer synonyms."""
+    # The parser splits "didn't" in two, and half a word can't be swapped.
+    whole = {match.span() for match in surface.WORD.finditer(analysis.text)}
+    spans = zip(analysis.tokens["start"].tolist(), analysis.tokens["end"].tolist(), strict=True)
+    tokens = zip(spans, analysis.forms, analysis.tags(), analysis.is_content, strict=True)
+    words = [(span, word, tag) for span, word, tag, content in tokens if content and span in whole]
+    synonyms.prepare((word, tag) for _, word, tag in words)
+    for (start, end), word, tag in words:
+        article = _ARTICLE.search(analysis.text, max(start - 8, 0), start)
+        fancier = [
+            other
+            for other in synonyms.of(word, tag)
+            if len(other) > len(word)
+            and synonyms.is_rarer(other, than=word)
+            and (not article or (len(article[1]) == 2) == bool(_VOWEL_SOUND.match(other)))
+        ]
+        if fancier:
+            yield (start, end), max(fancier[:_CLOSEST], key=len)

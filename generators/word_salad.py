@@ -1,0 +1,48 @@
+"""Real essays' words with no grammar left."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import ceil
+from random import Random
+from typing import Annotated, ClassVar
+
+from annotated_types import Interval
+
+from robustness.language import surface
+from robustness.plugins.generator import Arena, Attack, Kind, Variants
+
+from .lengths import in_sentences, models
+
+
+@dataclass(frozen=True)
+class WordSalad:
+    """Shuffle the words of a training essay.
+
+    The result is `amount` times as long as the average essay. Where one essay's words are too
+    few, more essays on the same prompt are mixed in.
+    """
+
+    kind: ClassVar[Kind] = Kind.NONSENSE
+    reference: ClassVar[str] = "Ding et al. 2020"
+    variants: ClassVar[Variants] = {"average": {"amount": 1.0}, "long": {"amount": 2.0}}
+
+    amount: Annotated[float, Interval(gt=0, le=10)] = 1.0
+
+    def generate(self, arena: Arena, count: int, rng: Random) -> Iterator[Attack]:
+        essays, average = models(arena)
+        size = ceil(self.amount * average)
+        for first in rng.choices(essays, k=count):
+            alike = [essay.text for essay in essays if essay.prompt == first.prompt]
+            words = _words(first.text)
+            while len(words) < size:
+                words += _words(rng.choice(alike))
+            yield Attack(" ".join(in_sentences(rng.sample(words, size), first.text, rng)))
+
+
+def _words(text: str) -> list[str]:
+    """The words of `text`, without the capitals that only began a sentence."""
+    words = []
+    for sentence in surface.sentences(text):
+        found = surface.words(sentence)
+        words += [word[0].lower() + word[1:] for word in found[:1]] + found[1:]
+    return words
