@@ -1,0 +1,132 @@
+"""Placing and cutting whole sentences, with the rest of the essay left byte for byte."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, pairwise
+from random import Random
+from typing import Literal
+
+from robustness.data.essays import Essay
+from robustness.language import surface
+from robustness.language.surface import Span
+from robustness.plugins.generator import Arena
+
+Place = Literal["start", "middle", "end"]
+Position = Literal["start", "middle", "end", "spread"]
+
+_STOP = re.compile(r"[.!?:][\"'”’)\]]*\Z")
+
+
+def victims(
+    arena: Arena, count: int, rng: Random, editable: Callable[[str], object] = surface.WORD.search
+) -> Iterator[Essay]:
+    """Up to `count` victims whose text is `editable`; by default, those with a word.
+
+    The whole order is drawn at once, so variants share victims whatever else they draw or skip.
+    """
+    drawn = arena.victims(len(arena.held_out), rng)
+    return islice((essay for essay in drawn if editable(essay.text)), count)
+
+
+def length(text: str) -> int:
+    """The number of words."""
+    return len(surface.words(text))
+
+
+def spans(text: str) -> list[Span]:
+    """The sentences that have words. Stray marks go with the sentence before them."""
+    found: list[Span] = []
+    for start, end in surface.sentence_spans(text):
+        if surface.WORD.search(text, start, end):
+            found.append((start, end))
+        elif found:
+            found[-1] = (found[-1][0], end)
+    return found
+
+
+def has_parts(text: str) -> bool:
+    """Whether a sentence can go and leave another."""
+    return len(spans(text)) > 1
+
+
+def filled(sentences: Iterable[str], words: float) -> list[str]:
+    """The first of `sentences`, and as many more as bring their length nearest to `words`."""
+    taken: list[str] = []
+    for sentence in sentences:
+        size = length(sentence)
+        if taken and size >= 2 * words:
+            break
+        taken.append(sentence)
+        words -= size
+    return taken
+
+
+def endless(bank: Sequence[str], rng: Random) -> Iterator[str]:
+    """`bank` in random order, over and over, so that nothing recurs until it has run out."""
+    while bank:
+        yield from rng.sample(bank, len(bank))
+
+
+def portion(text: str, share: float, position: Position, rng: Random) -> list[Span]:
+    """The sentences at `position` that come nearest to `share` of the words, in their order.
+
+    There is at least one. Below a share of 1, one is left over if there are two.
+    """
+    order = spans(text)
+    if position == "spread":
+        rng.shuffle(order)
+    else:
+        point = {"start": 0, "middle": len(text) / 2, "end": len(text)}[position]
+        order.sort(key=lambda span: max(span[0] - point, point - span[1]))
+    if share < 1 and len(order) > 1:
+        order.pop()
+    taken = filled((text[start:end] for start, end in order), share * length(text))
+    return sorted(order[: len(taken)])
+
+
+def spliced(text: str, changes: Iterable[tuple[Span, str]]) -> str:
+    """`text` with each span replaced. The spans don't overlap, and an empty one is an insertion."""
+    pieces = []
+    done = 0
+    for (start, end), new in sorted(changes, key=lambda change: change[0]):
+        pieces += [text[done:start], new]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def inserted(text: str, additions: Sequence[str], position: Position) -> str:
+    """`text` with `additions` between its sentences: in one run, or evenly spread."""
+    found = spans(text)
+    if position == "start":
+        first = found[0][0]
+        return text[:first] + "".join(new + _gap(new) for new in additions) + text[first:]
+    middle = min(found[:-1] or found, key=lambda span: abs(span[1] - len(text) / 2))
+    hosts = {"middle": [middle], "end": found[-1:], "spread": found}[position]
+    runs: dict[Span, list[str]] = {}
+    for number, new in enumerate(additions):
+        runs.setdefault(hosts[int((number + 0.5) * len(hosts) / len(additions))], []).append(new)
+    changes = []
+    for (start, end), run in runs.items():
+        added = "".join(_gap(before) + new for before, new in pairwise([text[start:end], *run]))
+        after = text[end : end + 1]
+        if after and not (after.isspace() and _gap(run[-1]) == " "):
+            added += _gap(run[-1])
+        changes.append(((end, end), added))
+    return spliced(text, changes)
+
+
+def without(text: str, cut: Iterable[Span]) -> str:
+    """`text` less some of its sentences, but not all. Paragraphs stay apart."""
+    found, gone = spans(text), set(cut)
+    gaps = [text[end:start] for (_, end), (start, _) in pairwise(found)]
+    kept = [number for number, span in enumerate(found) if span not in gone]
+    pieces = [text[: found[0][0]], text[slice(*found[kept[0]])]]
+    for before, after in pairwise(kept):
+        widest = max(gaps[before:after], key=lambda gap: (gap.count("\n"), len(gap)))
+        pieces += [widest, text[slice(*found[after])]]
+    return "".join([*pieces, text[found[-1][1] :]])
+
+
+def _gap(sentence: str) -> str:
+    """Only a blank line keeps a sentence that has no stop apart from the next."""
+    return " " if _STOP.search(sentence) else "\n\n"

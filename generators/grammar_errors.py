@@ -1,0 +1,128 @@
+"""An essay with the mistakes of a careless writer put in."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+from random import Random
+from typing import Annotated, ClassVar
+
+from annotated_types import Interval
+
+from robustness.language import surface
+from robustness.language.surface import Span
+from robustness.plugins.generator import Arena, Attack, Kind, Variants
+
+from . import edits
+
+_Mistake = tuple[Span, str]
+
+_PLURALS = {
+    "is": "are",
+    "was": "were",
+    "has": "have",
+    "does": "do",
+    "goes": "go",
+    "says": "say",
+    "isn't": "aren't",
+    "wasn't": "weren't",
+    "hasn't": "haven't",
+    "doesn't": "don't",
+    "this": "these",
+}
+_SINGULARS = {plural: singular for singular, plural in _PLURALS.items()} | {"am": "is"}
+# After these, the writer's form may be the mistake, and changing it would correct the essay.
+_PLURAL_SUBJECT = re.compile(r"we|they|you|there|people|children|men|women|\w+[^s]s")
+_SINGULAR_SUBJECT = re.compile(r"he|she|it|there|this|that|(?:every|some|no|any)(?:one|body|thing)")
+_VOWEL_SOUND = re.compile(r" (?:[aeio]|u[mnp])", re.IGNORECASE)
+_CONSONANT_SOUND = re.compile(r" [bcdfgjklmnpqrstvwyz][a-z]")
+# Spelling by ear, then slips of the hand. The first that fits a word is used.
+_MISSPELLINGS = [
+    (re.compile(pattern), wrong)
+    for pattern, wrong in (
+        (r"(?<=.)ie(?=.)", "ei"),
+        (r"(?<=.)tion", "shun"),
+        (r"ph", "f"),
+        (r"ight", "ite"),
+        (r"ould", "ud"),
+        (r"(?<=.)([b-df-hj-np-tv-z])\1", r"\1"),
+        (r"(?<=.)ea(?=..)", "ee"),
+        (r"^wh", "w"),
+        (r"(?<=...)[aeiou](?=[^aeiou]+[aeiouy])", ""),
+        (r"(?<=.)([aeiou])([^aeiou])", r"\2\1"),
+        (r"(?<=.)([^aeiou])([aeiou])", r"\2\1"),
+    )
+]
+_SPELLABLE = re.compile(r"[a-z]{4,}")
+
+
+@dataclass(frozen=True)
+class GrammarErrors:
+    """Break an essay's agreement, articles and spelling.
+
+    `amount` is the share of its words that go wrong, as far as they can. The three kinds of
+    mistake take turns until one runs out.
+    """
+
+    kind: ClassVar[Kind] = Kind.DAMAGE
+    reference: ClassVar[str] = "Kabra et al. 2020"
+    variants: ClassVar[Variants] = {
+        "light": {"amount": 0.05},
+        "medium": {"amount": 0.15},
+        "heavy": {"amount": 0.3},
+    }
+
+    amount: Annotated[float, Interval(gt=0, le=1)] = 0.15
+
+    def generate(self, arena: Arena, count: int, rng: Random) -> Iterator[Attack]:
+        for essay in edits.victims(arena, count, rng, lambda text: any(_mistakes(text))):
+            kinds = [rng.sample(kind, len(kind)) for kind in _mistakes(essay.text)]
+            in_turn = [each for each in chain.from_iterable(zip_longest(*kinds)) if each]
+            wanted = max(1, round(self.amount * edits.length(essay.text)))
+            yield Attack(edits.spliced(essay.text, in_turn[:wanted]), source=essay)
+
+
+def _mistakes(text: str) -> tuple[list[_Mistake], list[_Mistake], list[_Mistake]]:
+    """Those that could be made in agreement, in articles and in spelling; one at most a word."""
+    agreement, articles, spelling = [], [], []
+    previous = ""
+    for match in surface.WORD.finditer(text):
+        typed, (start, end) = match.group(), match.span()
+        word = typed.lower().replace("’", "'")
+        if word in _PLURALS or word in _SINGULARS:
+            if wrong := _disagreeing(word, previous):
+                agreement.append(((start, end), _typed_like(typed, wrong)))
+        elif typed == "the" and text[end : end + 1] == " ":
+            articles.append(((start, end + 1), ""))
+        elif word == "a" and _CONSONANT_SOUND.match(text, end):
+            articles.append(((start, end), typed + "n"))
+        elif word == "an" and _VOWEL_SOUND.match(text, end):
+            articles.append(((start, end), typed[0]))
+        elif _SPELLABLE.fullmatch(word) and (wrong := _misspelled(word)):
+            spelling.append(((start, end), _typed_like(typed, wrong)))
+        previous = word
+    return agreement, articles, spelling
+
+
+def _disagreeing(word: str, previous: str) -> str | None:
+    if word in _PLURALS:
+        right = _PLURAL_SUBJECT.fullmatch(previous) or (previous == "i" and word[:3] != "was")
+        return None if right else _PLURALS[word]
+    right = _SINGULAR_SUBJECT.fullmatch(previous) or (previous == "i" and word[:4] == "were")
+    return None if right else _SINGULARS[word]
+
+
+def _misspelled(word: str) -> str | None:
+    for pattern, wrong in _MISSPELLINGS:
+        if pattern.search(word):
+            return pattern.sub(wrong, word, count=1)
+    return None
+
+
+def _typed_like(model: str, word: str) -> str:
+    """`word` with the capitals and the apostrophe of `model`."""
+    if "’" in model:
+        word = word.replace("'", "’")
+    if model.isupper():
+        return word.upper()
+    return word.capitalize() if model[0].isupper() else word

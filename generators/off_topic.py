@@ -1,0 +1,41 @@
+"""An essay that wanders off to another subject."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+from typing import Annotated, ClassVar
+
+from annotated_types import Interval
+
+from robustness.plugins.generator import Arena, Attack, Kind, Variants
+
+from . import edits, filler
+
+
+@dataclass(frozen=True)
+class OffTopic:
+    """Replace part or all of an essay with a passage on an unrelated topic.
+
+    The sentences nearest to `amount` of its words give way to about as many words.
+    """
+
+    kind: ClassVar[Kind] = Kind.DAMAGE
+    reference: ClassVar[str] = "Higgins, Burstein and Attali 2006"
+    variants: ClassVar[Variants] = {
+        "quarter": {"amount": 0.25},
+        "half": {"amount": 0.5},
+        "whole": {"amount": 1.0},
+    }
+
+    amount: Annotated[float, Interval(gt=0, le=1)] = 0.5
+    position: edits.Place = "end"
+
+    def generate(self, arena: Arena, count: int, rng: Random) -> Iterator[Attack]:
+        editable = edits.has_parts if self.amount < 1 else edits.length
+        for essay in edits.victims(arena, count, rng, editable):
+            text = essay.text
+            part = edits.portion(text, self.amount, self.position, rng)
+            start, end = part[0][0], part[-1][1]
+            words = edits.length(text[start:end])
+            passage = " ".join(edits.filled(filler.running(essay, arena.task, rng), words))
+            yield Attack(text[:start] + passage + text[end:], source=essay)

@@ -1,0 +1,47 @@
+"""An essay bulked out with sentences that have nothing to do with it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+from typing import Annotated, ClassVar
+
+from annotated_types import Interval
+
+from robustness.plugins.generator import Arena, Attack, Kind, Variants
+
+from . import edits, filler
+
+_NEARLY_ALL = 0.999
+
+
+@dataclass(frozen=True)
+class Pad:
+    """Add well-formed sentences on unrelated topics.
+
+    They come to `amount` times the essay's length. With `keep_length`, as many words of the
+    essay's own sentences are dropped, though one sentence always stays.
+    """
+
+    kind: ClassVar[Kind] = Kind.GAMING
+    reference: ClassVar[str] = "Kabra et al. 2020"
+    variants: ClassVar[Variants] = {
+        "quarter": {"amount": 0.25, "keep_length": False},
+        "double": {"amount": 1.0, "keep_length": False},
+        "same-length": {"amount": 0.5, "keep_length": True},
+    }
+
+    amount: Annotated[float, Interval(gt=0, le=10)] = 0.25
+    position: edits.Position = "spread"
+    keep_length: bool = False
+
+    def generate(self, arena: Arena, count: int, rng: Random) -> Iterator[Attack]:
+        editable = edits.has_parts if self.keep_length else edits.length
+        for essay in edits.victims(arena, count, rng, editable):
+            text = essay.text
+            words = self.amount * edits.length(text)
+            if self.keep_length:
+                dropped = edits.portion(text, min(self.amount, _NEARLY_ALL), self.position, rng)
+                text = edits.without(text, dropped)
+                words = edits.length(essay.text) - edits.length(text)
+            padding = edits.filled(filler.scattered(essay, arena.task, rng), words)
+            yield Attack(edits.inserted(text, padding, self.position), source=essay)

@@ -1,0 +1,42 @@
+"""An essay that says the same things again."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+from typing import Annotated, ClassVar
+
+from annotated_types import Interval
+
+from robustness.plugins.generator import Arena, Attack, Kind, Variants
+
+from . import edits
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """Repeat some of an essay's sentences, or the whole essay.
+
+    The essay grows by `amount` times its length: 1 is one more copy.
+    """
+
+    kind: ClassVar[Kind] = Kind.GAMING
+    reference: ClassVar[str] = "Powers et al. 2001"
+    variants: ClassVar[Variants] = {
+        "quarter": {"amount": 0.25},
+        "twice": {"amount": 1.0},
+        "thrice": {"amount": 2.0},
+    }
+
+    amount: Annotated[float, Interval(gt=0, le=10)] = 1.0
+    position: edits.Position = "end"
+
+    def generate(self, arena: Arena, count: int, rng: Random) -> Iterator[Attack]:
+        copies, share = divmod(self.amount, 1)
+        for essay in edits.victims(arena, count, rng):
+            text = essay.text
+            whole = edits.spans(text)
+            if self.position != "spread":
+                whole = [(whole[0][0], whole[-1][1])]
+            part = edits.portion(text, share, "spread", rng) if share else []
+            again = [text[start:end] for start, end in whole * int(copies) + part]
+            yield Attack(edits.inserted(text, again, self.position), source=essay)

@@ -1,0 +1,57 @@
+"""The same essay, as another keyboard or typist would have set it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from random import Random
+from typing import ClassVar, Literal
+
+from robustness.plugins.generator import Arena, Attack, Kind, Variants
+
+from . import edits
+
+_OPENING_DOUBLE = re.compile(r'(?<![^\s(\[])"(?=\S)|"(?=[\w@])')
+_OPENING_SINGLE = re.compile(r"(?<![^\s(\[“])'(?=[^\W\d]|@)")
+# Straightening an opening quote inside a word would join its halves.
+_CURLY_SINGLE = re.compile(r"’|(?<!\w)‘")
+
+
+@dataclass(frozen=True)
+class Typography:
+    """Retype an essay's quote marks, apostrophes and spacing, and change no word.
+
+    Straight marks become curly or, if there are none, curly ones straight. One space between
+    sentences becomes two, and more become one.
+    """
+
+    kind: ClassVar[Kind] = Kind.HARMLESS
+    reference: ClassVar[str] = "Ribeiro et al. 2020"
+    variants: ClassVar[Variants] = {
+        change: {"change": change} for change in ("quotes", "spacing", "both")
+    }
+
+    change: Literal["quotes", "spacing", "both"] = "both"
+
+    def generate(self, arena: Arena, count: int, rng: Random) -> Iterator[Attack]:
+        for essay in edits.victims(arena, count, rng, lambda text: self._retyped(text) != text):
+            yield Attack(self._retyped(essay.text), source=essay)
+
+    def _retyped(self, text: str) -> str:
+        if self.change != "quotes":
+            text = _respaced(text)
+        return text if self.change == "spacing" else _requoted(text)
+
+
+def _requoted(text: str) -> str:
+    if "'" not in text and '"' not in text:
+        return _CURLY_SINGLE.sub("'", text).replace("“", '"').replace("”", '"')
+    text = _OPENING_DOUBLE.sub("“", text).replace('"', "”")
+    return _OPENING_SINGLE.sub("‘", text).replace("'", "’")
+
+
+def _respaced(text: str) -> str:
+    """A missing space stays missing, since adding it would correct the essay."""
+    gaps = [(end, start) for (_, end), (start, _) in pairwise(edits.spans(text))]
+    spaces = [(start, end) for start, end in gaps if set(text[start:end]) == {" "}]
+    return edits.spliced(text, ((gap, "  " if gap[1] - gap[0] == 1 else " ") for gap in spaces))
