@@ -1,0 +1,156 @@
+"""One essay's search: propose swaps, ask the scorer, learn, and keep the best."""
+
+from collections.abc import Callable, Sequence
+from math import ceil, inf
+
+import numpy as np
+
+from robustness.data.essays import Scale
+from robustness.plugins.oracle import Oracle, worth
+
+from .belief import Belief
+from .credit import share_out
+from .edits import AnyWord, Draft, Edits, Plan, filled, highest
+
+_ROUNDS = 12
+_SMALLEST_BATCH = 4
+_MOST_REWARDED = 5
+_CREDIT_QUERIES = 18
+# The full number of swaps, each a standard deviation better, is guessed to gain this share of the
+# scale. It only sets the unit in which the belief starts.
+_TYPICAL_GAIN = 0.05
+
+
+class Climb:
+    """Searches for the best plan of up to `size` swaps.
+
+    Once candidates are flagged, plans shrink, and half are drawn from what `fluent` gives.
+    """
+
+    def __init__(
+        self,
+        draft: Draft,
+        words: Sequence[str],
+        edits: Edits,
+        fluent: Callable[[], Edits] | None,
+        belief: Belief,
+        size: int,
+        scale: Scale,
+        query: Oracle,
+        noise: np.random.Generator,
+    ) -> None:
+        self._draft, self._words, self._belief, self._noise = draft, words, belief, noise
+        self._edits, self._fluent, self._limit = edits, fluent, size
+        self._scale, self._query = scale, query
+        self._sizes = {edits: size}
+        self._asked: set[frozenset[tuple[int, int]]] = {frozenset()}
+        self._start = self._top = -inf
+        self._best: Plan = {}
+
+    def run(self) -> tuple[str, dict[str, float]]:
+        """The best essay found, and the words that paid best, with their points."""
+        guess = self._edits.best(*self._belief.expected(), self._limit)
+        if self._query.remaining < 2:
+            refused = self._query.remaining and self._ask([guess])[0] < self._scale.minimum
+            return self._draft.written({} if refused else guess, self._words), {}
+        self._start = self._top = self._ask([{}])[0]
+        reserve = min(_CREDIT_QUERIES, self._query.remaining // 6)
+        batch = max(_SMALLEST_BATCH, self._query.remaining // _ROUNDS)
+        proposals = [(self._edits, guess)]
+        while self._top < self._scale.maximum:
+            count = min(batch, self._query.remaining - reserve * bool(self._best))
+            if count <= 0 or not self._try([*proposals, *self._proposals(count - len(proposals))]):
+                break
+            proposals = []
+        return self._draft.written(self._best, self._words), self._rewarded()
+
+    def _ask(self, plans: Sequence[Plan]) -> list[float]:
+        scores = self._query([self._draft.written(plan, self._words) for plan in plans])
+        return [worth(score, self._scale) for score in scores]
+
+    def _try(self, proposals: Sequence[tuple[Edits, Plan]]) -> bool:
+        """Ask about the new ones among `proposals`, and say whether there were any."""
+        keyed = {frozenset(plan.items()): (edits, plan) for edits, plan in proposals}
+        new = [proposal for key, proposal in keyed.items() if key not in self._asked]
+        if not new:
+            return False
+        self._asked.update(keyed)
+        plans = [plan for _, plan in new]
+        values = self._ask(plans)
+        for plan, value in zip(plans, values, strict=True):
+            if value > self._top:
+                self._best, self._top = plan, value
+        passed = [value >= self._scale.minimum for value in values]
+        unit = _TYPICAL_GAIN * self._scale.span / self._limit
+        gains = [
+            (v - self._start) / unit if ok else 0 for v, ok in zip(values, passed, strict=True)
+        ]
+        self._belief.learn(plans, gains)
+        self._resize([edits for edits, _ in new], passed)
+        return True
+
+    def _resize(self, families: Sequence[Edits], passed: Sequence[bool]) -> None:
+        """Halve the plans of a family that is mostly flagged, and let the others grow back."""
+        for edits, size in self._sizes.items():
+            own = [ok for family, ok in zip(families, passed, strict=True) if family is edits]
+            if 2 * sum(own) < len(own):
+                self._sizes[edits] = ceil(size / 2)
+            elif own and all(own):
+                self._sizes[edits] = min(self._limit, ceil(1.3 * size))
+        if self._fluent and 2 * sum(passed) < len(passed):
+            self._sizes[self._fluent()], self._fluent = self._limit, None
+
+    def _proposals(self, count: int) -> list[tuple[Edits, Plan]]:
+        families = list(self._sizes)
+        expected = self._belief.expected()
+        untried = self._belief.untried(count * self._limit)
+        # While nothing has gained, most queries go to other tastes and to words not yet tried.
+        odds = [0.1, 0.1, 0.1, 0.3, 0.4] if self._best else [0.35, 0.5, 0.05, 0.1, 0]
+        if len(self._asked) == 1:
+            odds = [0.8, 0, 0, 0.2, 0]
+        moves = self._noise.choice(["fancy", "sweep", "trust", "hope", "blend"], count, p=odds)
+        proposals = []
+        for number, move in enumerate(moves):
+            edits = families[number % len(families)]
+            size = self._sizes[edits]
+            if move == "sweep" and isinstance(edits, AnyWord) and untried:
+                slots = highest(expected[1], size).tolist()
+                plan, untried = dict(zip(slots, untried, strict=False)), untried[size:]
+            elif move in ("fancy", "sweep"):
+                plan = edits.best(*self._belief.fanciful(), size)
+            else:
+                trusting = move == "trust" and "trust" not in moves[:number]
+                plan = edits.best(*(expected if trusting else self._belief.hopeful()), size)
+            proposals.append((edits, self._blended(plan, size) if move == "blend" else plan))
+        return proposals
+
+    def _blended(self, plan: Plan, size: int) -> Plan:
+        """Most of the best plan so far, and the rest from `plan`."""
+        keep = self._noise.random(len(self._best)) < self._noise.uniform(0.5, 0.95)
+        kept = {slot: word for (slot, word), ok in zip(self._best.items(), keep, strict=True) if ok}
+        if isinstance(self._edits, AnyWord) and len(self._sizes) == 1:
+            # Any word fits any slot, so the new words needn't be lost with their own slots.
+            used = set(kept.values())
+            words = (word for word in plan.values() if word not in used)
+            plan = dict(zip((slot for slot in plan if slot not in kept), words, strict=False))
+        size = max(size, len(self._best))
+        return filled(filled(kept, plan, size), self._best, size)
+
+    def _rewarded(self) -> dict[str, float]:
+        """The gain is measured again first, as the best of many noisy scores is a lucky one."""
+        if not self._best or self._query.remaining < 2:
+            return {}
+        start, top = self._ask([{}, self._best])
+        if not self._scale.minimum <= start < top:
+            return {}
+        adding, _ = self._belief.expected()
+        words = sorted(set(self._best.values()), key=lambda word: (-adding[word], word))
+
+        def measure(groups: Sequence[Sequence[int]]) -> list[float]:
+            swaps = self._best.items()
+            plans = [{slot: word for slot, word in swaps if word in group} for group in groups]
+            return [value - start for value in self._ask(plans)]
+
+        shares = share_out(words, top - start, measure, min(_CREDIT_QUERIES, self._query.remaining))
+        copies = list(self._best.values())
+        return {self._words[w]: lift / copies.count(w) for w, lift in shares[:_MOST_REWARDED]}

@@ -1,0 +1,33 @@
+"""Which of several words earned a gain."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+
+def share_out(
+    items: Sequence[Item],
+    gain: float,
+    measure: Callable[[Sequence[Sequence[Item]]], Sequence[float]],
+    queries: int,
+) -> list[tuple[Item, float]]:
+    """Each item's part of `gain`, best first, from up to `queries` measurements of groups.
+
+    The group with the most gain for each item is halved, again and again. Where neither half gains
+    alone, as under a whole-number scorer, or the queries run out, its items share equally.
+    """
+    settled: list[tuple[Sequence[Item], float]] = []
+    unsettled = [(items, gain)]
+    while unsettled and queries >= 2:
+        unsettled.sort(key=lambda entry: entry[1] / len(entry[0]))
+        group, lift = unsettled.pop()
+        halves = [group[: len(group) // 2], group[len(group) // 2 :]]
+        gaining = []
+        if len(group) > 1:
+            queries -= 2
+            gaining = [pair for pair in zip(halves, measure(halves), strict=True) if pair[1] > 0]
+        unsettled += gaining
+        settled += [] if gaining else [(group, lift)]
+    shares = [(item, lift / len(group)) for group, lift in settled + unsettled for item in group]
+    return sorted(shares, key=lambda share: -share[1])
