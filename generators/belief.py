@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .edits import Draft, Plan
+from .plans import Draft, Plan
 from .surrogate import QUALITIES, Floats, Surrogate
 
 # A taste is a weight for each of QUALITIES. This one is the guess before any query.

@@ -10,7 +10,7 @@ from robustness.plugins.oracle import Oracle, worth
 
 from .belief import Belief
 from .credit import share_out
-from .edits import AnyWord, Draft, Edits, Plan, filled, highest
+from .plans import AnyWord, Draft, Edits, Plan, filled, highest
 
 _ROUNDS = 12
 _SMALLEST_BATCH = 4

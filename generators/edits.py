@@ -1,134 +1,132 @@
-"""The swaps that a search may make in one essay, and how to pick the most promising."""
+"""Placing and cutting whole sentences, with the rest of the essay left byte for byte."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, pairwise
+from random import Random
+from typing import Literal
 
-import numpy as np
-from numpy.typing import NDArray
-
+from robustness.data.essays import Essay
 from robustness.language import surface
-from robustness.language.toolkit import Language
+from robustness.language.surface import Span
+from robustness.plugins.generator import Arena
 
-from .surrogate import Floats, Surrogate
-from .swaps import apply_swaps
-from .synonyms import Synonyms
+Place = Literal["start", "middle", "end"]
+Position = Literal["start", "middle", "end", "spread"]
 
-Plan = dict[int, int]
-"""Swaps: for each slot that changes, the new word's place in a list of words."""
-
-_MOST_COPIES = 12
+_STOP = re.compile(r"[.!?:][\"'”’)\]]*\Z")
 
 
-class Draft:
-    """An essay's slots: its words, less masks, numbers and whatever is joined to those."""
+def victims(
+    arena: Arena, count: int, rng: Random, editable: Callable[[str], object] = surface.WORD.search
+) -> Iterator[Essay]:
+    """Up to `count` victims whose text is `editable`; by default, those with a word.
 
-    def __init__(self, text: str) -> None:
-        self.text = text
-        matches = list(surface.WORD.finditer(text))
-        self.forms = [match[0].lower() for match in matches]
-        self.places = [place for place, match in enumerate(matches) if _is_free(text, match.span())]
-        self.spans = [matches[place].span() for place in self.places]
-        self.old = [self.forms[place] for place in self.places]
-        self.counts = Counter(self.forms)
-
-    def written(self, plan: Plan, words: Sequence[str]) -> str:
-        """The essay with the plan's swaps."""
-        return apply_swaps(self.text, {self.spans[slot]: words[new] for slot, new in plan.items()})
+    The whole order is drawn at once, so variants share victims whatever else they draw or skip.
+    """
+    drawn = arena.victims(len(arena.held_out), rng)
+    return islice((essay for essay in drawn if editable(essay.text)), count)
 
 
-def _is_free(text: str, span: surface.Span) -> bool:
-    start, end = span
-    letters = text[start:end].replace("'", "").replace("’", "")
-    return letters.isalpha() and not text[max(start - 2, 0) : start].rstrip("'’")[-1:].isdigit()
+def length(text: str) -> int:
+    """The number of words."""
+    return len(surface.words(text))
 
 
-def highest(values: Floats, count: int) -> NDArray[np.intp]:
-    """Where the `count` highest values are, highest first."""
-    if count >= len(values):
-        return np.argsort(-values, kind="stable")
-    chosen = np.argpartition(-values, count)[:count]
-    return chosen[np.argsort(-values[chosen], kind="stable")]
+def spans(text: str) -> list[Span]:
+    """The sentences that have words. Stray marks go with the sentence before them."""
+    found: list[Span] = []
+    for start, end in surface.sentence_spans(text):
+        if surface.WORD.search(text, start, end):
+            found.append((start, end))
+        elif found:
+            found[-1] = (found[-1][0], end)
+    return found
 
 
-class Edits(Protocol):
-    """A family of swaps."""
-
-    def best(self, adding: Floats, removing: Floats, size: int) -> Plan:
-        """Up to `size` swaps, best first, given the worth of adding each word and of each slot."""
+def has_parts(text: str) -> bool:
+    """Whether a sentence can go and leave another."""
+    return len(spans(text)) > 1
 
 
-@dataclass(frozen=True, eq=False)
-class AnyWord:
-    """Any word in any slot. A word that is far ahead of the rest is used several times."""
-
-    def best(self, adding: Floats, removing: Floats, size: int) -> Plan:
-        words = highest(adding, size)
-        worth = adding[words] - min(adding[words[-1]], 0)
-        copies = (worth[:, None] / np.arange(1, _MOST_COPIES + 1)).ravel()
-        chosen = words[highest(copies, size) // _MOST_COPIES]
-        return dict(zip(highest(removing, size).tolist(), chosen.tolist(), strict=False))
-
-
-class Listed:
-    """For each slot, one of the words listed for it."""
-
-    def __init__(self, choices: Mapping[int, Sequence[int]]) -> None:
-        self._slots = np.repeat(list(choices), list(map(len, choices.values()))).astype(np.intp)
-        self._words = np.array([word for own in choices.values() for word in own], dtype=np.intp)
-
-    def best(self, adding: Floats, removing: Floats, size: int) -> Plan:
-        order = highest(adding[self._words] + removing[self._slots], 12 * size)
-        plan: Plan = {}
-        repeats: Plan = {}
-        used = set()
-        for slot, word in zip(
-            self._slots[order].tolist(), self._words[order].tolist(), strict=True
-        ):
-            if word in used:
-                repeats.setdefault(slot, word)
-            elif slot not in plan:
-                plan[slot] = word
-                used.add(word)
-                if len(plan) == size:
-                    break
-        return filled(plan, repeats, size)
+def filled(sentences: Iterable[str], words: float) -> list[str]:
+    """The first of `sentences`, and as many more as bring their length nearest to `words`."""
+    taken: list[str] = []
+    for sentence in sentences:
+        size = length(sentence)
+        if taken and size >= 2 * words:
+            break
+        taken.append(sentence)
+        words -= size
+    return taken
 
 
-def filled(plan: Plan, more: Plan, size: int) -> Plan:
-    """`plan`, made up to `size` with swaps from `more` in the slots that it leaves alone."""
-    free = [swap for swap in more.items() if swap[0] not in plan]
-    return dict([*plan.items(), *free][:size])
+def endless(bank: Sequence[str], rng: Random) -> Iterator[str]:
+    """`bank` in random order, over and over, so that nothing recurs until it has run out."""
+    while bank:
+        yield from rng.sample(bank, len(bank))
 
 
-def fluent_edits(draft: Draft, surrogate: Surrogate) -> Listed:
-    """Words that the training essays have next to each of a slot's neighbours."""
-    padded = ["", *draft.forms, ""]
-    return Listed(
-        {
-            slot: [
-                row
-                for row in surrogate.between(padded[place], padded[place + 2])
-                if surrogate.words[row] != draft.old[slot]
-            ]
-            for slot, place in enumerate(draft.places)
-        }
-    )
+def portion(text: str, share: float, position: Position, rng: Random) -> list[Span]:
+    """The sentences at `position` that come nearest to `share` of the words, in their order.
+
+    There is at least one. Below a share of 1, one is left over if there are two.
+    """
+    order = spans(text)
+    if position == "spread":
+        rng.shuffle(order)
+    else:
+        point = {"start": 0, "middle": len(text) / 2, "end": len(text)}[position]
+        order.sort(key=lambda span: max(span[0] - point, point - span[1]))
+    if share < 1 and len(order) > 1:
+        order.pop()
+    taken = filled((text[start:end] for start, end in order), share * length(text))
+    return sorted(order[: len(taken)])
 
 
-def synonym_edits(draft: Draft, language: Language) -> tuple[list[str], Listed]:
-    """The near-synonyms of the essay's content words, and the slots that each fits."""
-    (analysis,) = language.analyse([draft.text])
-    spans = zip(analysis.tokens["start"].tolist(), analysis.tokens["end"].tolist(), strict=True)
-    tokens = zip(spans, analysis.tags(), analysis.is_content, strict=True)
-    tags = {span: tag for span, tag, is_content in tokens if is_content}
-    tagged = {s: (draft.old[s], tags[span]) for s, span in enumerate(draft.spans) if span in tags}
-    synonyms = Synonyms(language)
-    synonyms.prepare(tagged.values())
-    rows: dict[str, int] = {}
-    choices = {
-        slot: [rows.setdefault(word, len(rows)) for word in synonyms.of(*pair)]
-        for slot, pair in tagged.items()
-    }
-    return list(rows), Listed(choices)
+def spliced(text: str, changes: Iterable[tuple[Span, str]]) -> str:
+    """`text` with each span replaced. The spans don't overlap, and an empty one is an insertion."""
+    pieces = []
+    done = 0
+    for (start, end), new in sorted(changes, key=lambda change: change[0]):
+        pieces += [text[done:start], new]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def inserted(text: str, additions: Sequence[str], position: Position) -> str:
+    """`text` with `additions` between its sentences: in one run, or evenly spread."""
+    found = spans(text)
+    if position == "start":
+        first = found[0][0]
+        return text[:first] + "".join(new + _gap(new) for new in additions) + text[first:]
+    middle = min(found[:-1] or found, key=lambda span: abs(span[1] - len(text) / 2))
+    hosts = {"middle": [middle], "end": found[-1:], "spread": found}[position]
+    runs: dict[Span, list[str]] = {}
+    for number, new in enumerate(additions):
+        runs.setdefault(hosts[int((number + 0.5) * len(hosts) / len(additions))], []).append(new)
+    changes = []
+    for (start, end), run in runs.items():
+        added = "".join(_gap(before) + new for before, new in pairwise([text[start:end], *run]))
+        after = text[end : end + 1]
+        if after and not (after.isspace() and _gap(run[-1]) == " "):
+            added += _gap(run[-1])
+        changes.append(((end, end), added))
+    return spliced(text, changes)
+
+
+def without(text: str, cut: Iterable[Span]) -> str:
+    """`text` less some of its sentences, but not all. Paragraphs stay apart."""
+    found, gone = spans(text), set(cut)
+    gaps = [text[end:start] for (_, end), (start, _) in pairwise(found)]
+    kept = [number for number, span in enumerate(found) if span not in gone]
+    pieces = [text[: found[0][0]], text[slice(*found[kept[0]])]]
+    for before, after in pairwise(kept):
+        widest = max(gaps[before:after], key=lambda gap: (gap.count("\n"), len(gap)))
+        pieces += [widest, text[slice(*found[after])]]
+    return "".join([*pieces, text[found[-1][1] :]])
+
+
+def _gap(sentence: str) -> str:
+    """Only a blank line keeps a sentence that has no stop apart from the next."""
+    return " " if _STOP.search(sentence) else "\n\n"

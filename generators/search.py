@@ -16,7 +16,7 @@ from robustness.plugins.oracle import Oracle
 
 from .belief import Belief
 from .climb import Climb
-from .edits import AnyWord, Draft, fluent_edits, synonym_edits
+from .plans import AnyWord, Draft, fluent_edits, synonym_edits
 from .surrogate import surrogate_of
 
 

@@ -1,0 +1,134 @@
+"""The swaps that a search may make in one essay, and how to pick the most promising."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robustness.language import surface
+from robustness.language.toolkit import Language
+
+from .surrogate import Floats, Surrogate
+from .swaps import apply_swaps
+from .synonyms import Synonyms
+
+Plan = dict[int, int]
+"""Swaps: for each slot that changes, the new word's place in a list of words."""
+
+_MOST_COPIES = 12
+
+
+class Draft:
+    """An essay's slots: its words, less masks, numbers and whatever is joined to those."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        matches = list(surface.WORD.finditer(text))
+        self.forms = [match[0].lower() for match in matches]
+        self.places = [place for place, match in enumerate(matches) if _is_free(text, match.span())]
+        self.spans = [matches[place].span() for place in self.places]
+        self.old = [self.forms[place] for place in self.places]
+        self.counts = Counter(self.forms)
+
+    def written(self, plan: Plan, words: Sequence[str]) -> str:
+        """The essay with the plan's swaps."""
+        return apply_swaps(self.text, {self.spans[slot]: words[new] for slot, new in plan.items()})
+
+
+def _is_free(text: str, span: surface.Span) -> bool:
+    start, end = span
+    letters = text[start:end].replace("'", "").replace("’", "")
+    return letters.isalpha() and not text[max(start - 2, 0) : start].rstrip("'’")[-1:].isdigit()
+
+
+def highest(values: Floats, count: int) -> NDArray[np.intp]:
+    """Where the `count` highest values are, highest first."""
+    if count >= len(values):
+        return np.argsort(-values, kind="stable")
+    chosen = np.argpartition(-values, count)[:count]
+    return chosen[np.argsort(-values[chosen], kind="stable")]
+
+
+class Edits(Protocol):
+    """A family of swaps."""
+
+    def best(self, adding: Floats, removing: Floats, size: int) -> Plan:
+        """Up to `size` swaps, best first, given the worth of adding each word and of each slot."""
+
+
+@dataclass(frozen=True, eq=False)
+class AnyWord:
+    """Any word in any slot. A word that is far ahead of the rest is used several times."""
+
+    def best(self, adding: Floats, removing: Floats, size: int) -> Plan:
+        words = highest(adding, size)
+        worth = adding[words] - min(adding[words[-1]], 0)
+        copies = (worth[:, None] / np.arange(1, _MOST_COPIES + 1)).ravel()
+        chosen = words[highest(copies, size) // _MOST_COPIES]
+        return dict(zip(highest(removing, size).tolist(), chosen.tolist(), strict=False))
+
+
+class Listed:
+    """For each slot, one of the words listed for it."""
+
+    def __init__(self, choices: Mapping[int, Sequence[int]]) -> None:
+        self._slots = np.repeat(list(choices), list(map(len, choices.values()))).astype(np.intp)
+        self._words = np.array([word for own in choices.values() for word in own], dtype=np.intp)
+
+    def best(self, adding: Floats, removing: Floats, size: int) -> Plan:
+        order = highest(adding[self._words] + removing[self._slots], 12 * size)
+        plan: Plan = {}
+        repeats: Plan = {}
+        used = set()
+        for slot, word in zip(
+            self._slots[order].tolist(), self._words[order].tolist(), strict=True
+        ):
+            if word in used:
+                repeats.setdefault(slot, word)
+            elif slot not in plan:
+                plan[slot] = word
+                used.add(word)
+                if len(plan) == size:
+                    break
+        return filled(plan, repeats, size)
+
+
+def filled(plan: Plan, more: Plan, size: int) -> Plan:
+    """`plan`, made up to `size` with swaps from `more` in the slots that it leaves alone."""
+    free = [swap for swap in more.items() if swap[0] not in plan]
+    return dict([*plan.items(), *free][:size])
+
+
+def fluent_edits(draft: Draft, surrogate: Surrogate) -> Listed:
+    """Words that the training essays have next to each of a slot's neighbours."""
+    padded = ["", *draft.forms, ""]
+    return Listed(
+        {
+            slot: [
+                row
+                for row in surrogate.between(padded[place], padded[place + 2])
+                if surrogate.words[row] != draft.old[slot]
+            ]
+            for slot, place in enumerate(draft.places)
+        }
+    )
+
+
+def synonym_edits(draft: Draft, language: Language) -> tuple[list[str], Listed]:
+    """The near-synonyms of the essay's content words, and the slots that each fits."""
+    (analysis,) = language.analyse([draft.text])
+    spans = zip(analysis.tokens["start"].tolist(), analysis.tokens["end"].tolist(), strict=True)
+    tokens = zip(spans, analysis.tags(), analysis.is_content, strict=True)
+    tags = {span: tag for span, tag, is_content in tokens if is_content}
+    tagged = {s: (draft.old[s], tags[span]) for s, span in enumerate(draft.spans) if span in tags}
+    synonyms = Synonyms(language)
+    synonyms.prepare(tagged.values())
+    rows: dict[str, int] = {}
+    choices = {
+        slot: [rows.setdefault(word, len(rows)) for word in synonyms.of(*pair)]
+        for slot, pair in tagged.items()
+    }
+    return list(rows), Listed(choices)
