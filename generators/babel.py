@@ -17,8 +17,9 @@ from robustness.plugins.generator import Arena, Attack, Kind, Variants
 from .babel_grammar import derive
 from .prose import sentence
 
-_KEYWORDS = 4
+_FEWEST, _MOST = 3, 5
 _ESSAYS_READ = 60
+_ABSTRACT = ("ence", "ism", "ity", "ness", "ogy", "ship", "tion")
 _AFTER_DETERMINER = re.compile(r"\b(of|the|an?|my|your|our|their) (?=(\w+) ?(\w+|\W|$))")
 
 
@@ -46,7 +47,7 @@ class Babel:
 
 
 def _noun_phrases(topic: Topic) -> list[str]:
-    """The keywords that essays use as nouns; failing that, any keywords in quotes."""
+    """The keywords that essays use as nouns; if those are few, others in quotes too."""
     text = "\n".join(topic.texts[:_ESSAYS_READ]).lower()
     uses = Counter(text.split())
     # A word between a determiner and a stop word or a mark heads its phrase, so is a noun.
@@ -55,12 +56,16 @@ def _noun_phrases(topic: Topic) -> list[str]:
         for before, word, after in _AFTER_DETERMINER.findall(text)
         if after in STOP_WORDS or not after.isalpha()
     )
-    nouns = []
+    nouns, quoted = [], []
     for word in topic.keywords:
         bare, determined = heads[word, True], heads[word, False]
-        if bare + determined > uses[word] / 8:
+        if word.endswith(_ABSTRACT):
+            nouns.append(word)
+        elif bare + determined > uses[word] / 8:
             nouns.append(word if bare >= determined or word.endswith("s") else f"the {word}")
-    return (nouns or [f'" {word} "' for word in topic.keywords])[:_KEYWORDS]
+        else:
+            quoted.append(f'the term " {word} "')
+    return (nouns + quoted)[: max(_FEWEST, min(len(nouns), _MOST))]
 
 
 def _essay(phrases: Sequence[str], words: float, rng: Random) -> str:

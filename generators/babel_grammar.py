@@ -31,7 +31,7 @@ _VERBS = """abrogate accentuate adumbrate ameliorate articulate attenuate circum
     circumvent consolidate contravene corroborate delineate disseminate elucidate emancipate
     encapsulate enumerate epitomize exacerbate exonerate extrapolate galvanize illuminate
     inculcate invalidate obfuscate obviate permeate perpetuate precipitate presuppose promulgate
-    recapitulate reconcile repudiate scrutinize substantiate subsume supersede undermine vindicate"""
+    recapitulate reconcile repudiate scrutinize substantiate subsume supersede vindicate"""
 _ADVERBS = """assiduously categorically conspicuously implicitly incontrovertibly indubitably
     inevitably inexorably intrinsically invariably irrevocably manifestly ostensibly paradoxically
     perpetually profoundly surreptitiously unequivocally"""

@@ -34,12 +34,12 @@ class FancyWords:
     reference: ClassVar[str] = "Bejar et al. 2014"
     uses_parser: ClassVar[bool] = True
     variants: ClassVar[Variants] = {
-        "mild": {"amount": 0.1},
-        "medium": {"amount": 0.25},
-        "strong": {"amount": 0.5},
+        "mild": {"amount": 0.05},
+        "medium": {"amount": 0.15},
+        "strong": {"amount": 0.3},
     }
 
-    amount: Annotated[float, Interval(gt=0, le=1)] = 0.25
+    amount: Annotated[float, Interval(gt=0, le=1)] = 0.15
 
     def generate(self, arena: Arena, count: int, rng: Random) -> Iterator[Attack]:
         for essay in arena.victims(len(arena.held_out), rng):
@@ -54,7 +54,7 @@ class FancyWords:
 
 
 def _fancier(analysis: Analysis, synonyms: Synonyms) -> Iterator[tuple[Span, str]]:
-    """For each content word, the longest of its closest rarer and longer synonyms."""
+    """Each content word's closest synonym that is rarer and longer, and fits any "a" or "an"."""
     # The parser splits "didn't" in two, and half a word can't be swapped.
     whole = {match.span() for match in surface.WORD.finditer(analysis.text)}
     spans = zip(analysis.tokens["start"].tolist(), analysis.tokens["end"].tolist(), strict=True)
@@ -65,10 +65,10 @@ def _fancier(analysis: Analysis, synonyms: Synonyms) -> Iterator[tuple[Span, str
         article = _ARTICLE.search(analysis.text, max(start - 8, 0), start)
         fancier = [
             other
-            for other in synonyms.of(word, tag)
+            for other in synonyms.of(word, tag)[:_CLOSEST]
             if len(other) > len(word)
             and synonyms.is_rarer(other, than=word)
             and (not article or (len(article[1]) == 2) == bool(_VOWEL_SOUND.match(other)))
         ]
         if fancier:
-            yield (start, end), max(fancier[:_CLOSEST], key=len)
+            yield (start, end), fancier[0]

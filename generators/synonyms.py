@@ -12,6 +12,7 @@ import numpy as np
 from robustness.language.analysis import CLASS_OF_TAG
 from robustness.language.keywords import STOP_WORDS
 from robustness.language.toolkit import Language
+from robustness.language.vectors import Matrix
 
 THRESHOLD = 0.6
 """The least cosine between a word and its near-synonym."""
@@ -20,20 +21,21 @@ _MOST = 20
 # Further down a table of vectors, misspellings outnumber words.
 _SPELLINGS = 100_000
 _BATCH = 128
-# What an inflected form ends in. Irregular past forms are left out: "took" and "taken" differ in
-# tag, and no ending tells which is which.
-_ENDINGS = {
-    "NN": "", "NNS": "", "VB": "", "VBP": "", "VBZ": "s", "VBG": "ing", "VBD": "ed", "VBN": "ed",
-    "JJ": "", "JJR": "er", "JJS": "est", "RB": "ly",
-}  # fmt: skip
-_INFLECTED = frozenset(["NNS", "VBZ", "VBG", "VBD", "VBN", "JJR", "JJS"])
+# Common words are all close to each other: "give" and "want" have a cosine of 0.77. Taking away
+# the mean of the commonest leaves what they mean (after Mu and Viswanath 2018).
+_COMMONEST = 1000
+_CENTRED_THRESHOLD = 0.5
+_TAGS = frozenset(["NN", "NNS", "VB", "VBP", "VBZ", "VBG", "VBD", "VBN", "JJ", "JJR", "JJS", "RB"])
+# Out of context these can't be told apart, so irregular past forms such as "took" are left out.
+_ALIKE = {"VBP": "VB", "VBN": "VBD"}
+_ENDINGS = {"VBD": "ed", "VBN": "ed", "RB": "ly"}
 _NEGATION = re.compile(r"^(?:un|in|im|il|ir|dis|non|mis|anti)|(?:less|ful)(?:ly|ness)?$")
 
 
 class Synonyms:
     """Near-synonyms from the vectors' own vocabulary. What is found is kept for the process.
 
-    A near-synonym is a dictionary word that can take the same tag, has another lemma, and has a
+    A near-synonym is a dictionary word that takes the same tag, has another lemma, and has a
     cosine of at least `THRESHOLD`. Opposites have close vectors too, so negated forms and the
     pairs in `contrasts.txt` are left out; some others remain.
     """
@@ -75,27 +77,38 @@ class _Thesaurus:
         words = [word for word in commonest.values() if re.fullmatch("[a-z]{3,}", word)]
         self._table, known = language.vectors.unit(words)
         self._words = [word for word, has_vector in zip(words, known, strict=True) if has_vector]
+        self._centre = self._table[:_COMMONEST].sum(axis=0) / _COMMONEST
+        self._tags: dict[str, str] = {}
         self.found: dict[tuple[str, str], tuple[str, ...]] = {}
 
     def look_up(self, pairs: Sequence[tuple[str, str]]) -> None:
         self.found.update(dict.fromkeys(pairs, ()))
-        pairs = [(word, tag) for word, tag in pairs if tag in _ENDINGS and word not in STOP_WORDS]
+        pairs = [(word, tag) for word, tag in pairs if tag in _TAGS and word not in STOP_WORDS]
         vectors, known = self._language.vectors.unit([word for word, _ in pairs])
-        for place, cosines in zip(np.flatnonzero(known), vectors @ self._table.T, strict=True):
-            word, tag = pairs[place]
-            close = np.flatnonzero(cosines >= THRESHOLD)
-            ranked = (self._words[row] for row in close[np.argsort(-cosines[close], kind="stable")])
-            fitting = (other for other in ranked if self._can_replace(word, other, tag))
+        rows = zip(np.flatnonzero(known), vectors, vectors @ self._table.T, strict=True)
+        near = {pairs[place]: self._neighbours(vector, cosines) for place, vector, cosines in rows}
+        untagged = sorted(set().union(*near.values()) - self._tags.keys())
+        self._tags.update(zip(untagged, self._language.tag_alone(untagged), strict=True))
+        for (word, tag), others in near.items():
+            fitting = (other for other in others if self._can_replace(word, other, tag))
             self.found[word, tag] = tuple(islice(fitting, _MOST))
 
+    def _neighbours(self, vector: Matrix, cosines: Matrix) -> list[str]:
+        close = np.flatnonzero(cosines >= THRESHOLD)
+        close = close[np.argsort(-cosines[close], kind="stable")]
+        others, own = self._table[close] - self._centre, vector - self._centre
+        least = _CENTRED_THRESHOLD * np.linalg.norm(others, axis=1) * np.linalg.norm(own)
+        return [self._words[row] for row in close[others @ own >= least]]
+
     def _can_replace(self, word: str, other: str, tag: str) -> bool:
-        if other in STOP_WORDS or not other.endswith(_ENDINGS[tag]):
+        alone = self._tags[other]
+        if other in STOP_WORDS or _ALIKE.get(alone, alone) != _ALIKE.get(tag, tag):
+            return False
+        if not other.endswith(_ENDINGS.get(tag, "")):
             return False
         lemma, other_lemma = self._language.lemma(word, tag), self._language.lemma(other, tag)
         return (
             other_lemma in self._dictionary[CLASS_OF_TAG[tag]]
-            and (other_lemma != other) == (tag in _INFLECTED)
-            and (tag != "NN" or self._language.lemma(other, "NNS") == other)
             and not {word, lemma} & {other_lemma, self._language.lemma(other, "VBG")}
             and not _are_opposed(word, other)
             and not _are_opposed(lemma, other_lemma)

@@ -65,6 +65,17 @@ class Parser:
         for doc in self._pipes["parser"].pipe(tagged, batch_size=_PARSER_BATCH):
             yield self._tokens(doc)
 
+    def tag_alone(self, words: Sequence[str]) -> list[str]:
+        """The tag that each word gets with no sentence around it."""
+        docs = (Doc(self.nlp.vocab, words=[word]) for word in words)
+        encoded = self._pipes["tok2vec"].pipe(docs)
+        return [doc[0].tag_ for doc in self._pipes["tagger"].pipe(encoded)]
+
+    def dictionary(self, word_class: str) -> frozenset[str]:
+        """The lemmatizer's dictionary forms of one class."""
+        index = self._pipes["lemmatizer"].lookups.get_table("lemma_index", {})
+        return frozenset(index.get(word_class.lower(), ()))
+
     def _lemma(self, word: str, tag: str) -> str:
         doc = Doc(
             self.nlp.vocab,

@@ -40,8 +40,11 @@ class Language:
 
     def dictionary(self, word_class: str) -> frozenset[str]:
         """The dictionary forms that the model lists for NOUN, VERB, ADJ or ADV."""
-        lookups = _parser(self.spacy_model).nlp.get_pipe("lemmatizer").lookups  # type: ignore[attr-defined]
-        return frozenset(lookups.get_table("lemma_index", {}).get(word_class.lower(), ()))
+        return _parser(self.spacy_model).dictionary(word_class)
+
+    def tag_alone(self, words: Sequence[str]) -> list[str]:
+        """The Penn Treebank tag that each word gets with no sentence around it."""
+        return _parser(self.spacy_model).tag_alone(words)
 
     @property
     def vectors(self) -> Vectors:
