@@ -126,7 +126,7 @@ def _are_opposed(word: str, other: str) -> bool:
 @lru_cache(maxsize=1)
 def _contrasts() -> dict[str, set[str]]:
     """What each word can't stand for: those on its lines of the file, but across a bar."""
-    opposed = defaultdict(set)
+    opposed: dict[str, set[str]] = defaultdict(set)
     for line in files(__package__).joinpath("contrasts.txt").read_text("utf-8").splitlines():
         sides = [set(side.split()) for side in line.split("|")]
         for side in sides:

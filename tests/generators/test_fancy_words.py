@@ -36,8 +36,9 @@ def test_amount_is_the_share_of_content_words_swapped(language):
 
 
 def test_articles_still_fit(language):
-    [attack] = attacks_on([Essay("1", "It was a huge dog. They laughed.")], language, amount=1)
-    assert "a enormous" not in attack.text
+    [attack] = attacks_on([Essay("1", "It was a trip. It was the trip.")], language, amount=1)
+    assert attack.text.endswith("the excursion.")
+    assert "a excursion" not in attack.text
 
 
 def test_an_essay_with_nothing_to_swap_is_passed_over(language):
