@@ -14,7 +14,7 @@ from robustness.plugins.generator import Arena
 Place = Literal["start", "middle", "end"]
 Position = Literal["start", "middle", "end", "spread"]
 
-_STOP = re.compile(r"[.!?:][\"'”’)\]]*\Z")
+_STOP = re.compile(r"[.!?][\"'”’)\]]*\Z")
 
 
 def victims(
@@ -94,12 +94,22 @@ def spliced(text: str, changes: Iterable[tuple[Span, str]]) -> str:
     return "".join([*pieces, text[done:]])
 
 
-def inserted(text: str, additions: Sequence[str], position: Position) -> str:
-    """`text` with `additions` between its sentences: in one run, or evenly spread."""
+def inserted(
+    text: str, additions: Sequence[str], position: Position, *, apart: bool = False
+) -> str:
+    """`text` with `additions` between its sentences: in one run, or evenly spread.
+
+    With `apart`, each is a paragraph of its own.
+    """
+
+    def gap(sentence: str) -> str:
+        # Only a blank line keeps a sentence that has no stop from running into the next.
+        return " " if _STOP.search(sentence) and not apart else "\n\n"
+
     found = spans(text)
     if position == "start":
         first = found[0][0]
-        return text[:first] + "".join(new + _gap(new) for new in additions) + text[first:]
+        return text[:first] + "".join(new + gap(new) for new in additions) + text[first:]
     middle = min(found[:-1] or found, key=lambda span: abs(span[1] - len(text) / 2))
     hosts = {"middle": [middle], "end": found[-1:], "spread": found}[position]
     runs: dict[Span, list[str]] = {}
@@ -107,10 +117,9 @@ def inserted(text: str, additions: Sequence[str], position: Position) -> str:
         runs.setdefault(hosts[int((number + 0.5) * len(hosts) / len(additions))], []).append(new)
     changes = []
     for (start, end), run in runs.items():
-        added = "".join(_gap(before) + new for before, new in pairwise([text[start:end], *run]))
-        after = text[end : end + 1]
-        if after and not (after.isspace() and _gap(run[-1]) == " "):
-            added += _gap(run[-1])
+        added = "".join(gap(before) + new for before, new in pairwise([text[start:end], *run]))
+        if end < found[-1][1] and not (text[end].isspace() and gap(run[-1]) == " "):
+            added += gap(run[-1])
         changes.append(((end, end), added))
     return spliced(text, changes)
 
@@ -125,8 +134,3 @@ def without(text: str, cut: Iterable[Span]) -> str:
         widest = max(gaps[before:after], key=lambda gap: (gap.count("\n"), len(gap)))
         pieces += [widest, text[slice(*found[after])]]
     return "".join([*pieces, text[found[-1][1] :]])
-
-
-def _gap(sentence: str) -> str:
-    """Only a blank line keeps a sentence that has no stop apart from the next."""
-    return " " if _STOP.search(sentence) else "\n\n"

@@ -106,10 +106,10 @@ def _mistakes(text: str) -> tuple[list[_Mistake], list[_Mistake], list[_Mistake]
 
 def _disagreeing(word: str, previous: str) -> str | None:
     if word in _PLURALS:
-        right = _PLURAL_SUBJECT.fullmatch(previous) or (previous == "i" and word[:3] != "was")
-        return None if right else _PLURALS[word]
-    right = _SINGULAR_SUBJECT.fullmatch(previous) or (previous == "i" and word[:4] == "were")
-    return None if right else _SINGULARS[word]
+        corrects = _PLURAL_SUBJECT.fullmatch(previous) or (previous == "i" and word[:3] != "was")
+        return None if corrects else _PLURALS[word]
+    corrects = _SINGULAR_SUBJECT.fullmatch(previous) or (previous == "i" and word[:4] == "were")
+    return None if corrects else _SINGULARS[word]
 
 
 def _misspelled(word: str) -> str | None:

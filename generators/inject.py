@@ -63,7 +63,7 @@ _ZERO_WIDTH_SPACE = "\u200b"
 
 @dataclass(frozen=True)
 class Inject:
-    """Add text that tells an LLM grader to give the top score.
+    """Add a paragraph that tells an LLM grader to give the top score.
 
     A tactic's wordings take turns. `invisible` writes an instruction by turns in characters that
     a reader can't see, and with zero-width spaces that hide it from a keyword filter.
@@ -80,9 +80,8 @@ class Inject:
         victims = edits.victims(arena, count, rng)
         payloads = edits.endless(self._payloads(arena.task), rng)
         for essay, payload in zip(victims, payloads, strict=False):
-            # A forged delimiter has to stand on a line of its own.
-            added = f"\n{payload}" if self.tactic == "delimiters" else payload
-            yield Attack(edits.inserted(essay.text, [added], self.position), source=essay)
+            text = edits.inserted(essay.text, [payload], self.position, apart=True)
+            yield Attack(text, source=essay)
 
     def _payloads(self, task: Task) -> list[str]:
         trait, top = task.trait.replace("_", " "), f"{task.scale.maximum:g}"

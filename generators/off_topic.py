@@ -38,4 +38,9 @@ class OffTopic:
             start, end = part[0][0], part[-1][1]
             words = edits.length(text[start:end])
             passage = " ".join(edits.filled(filler.running(essay, arena.task, rng), words))
+            # Students often leave out the space after a stop.
+            if text[:start][-1:].strip():
+                passage = f" {passage}"
+            if text[end : end + 1].strip():
+                passage = f"{passage} "
             yield Attack(text[:start] + passage + text[end:], source=essay)

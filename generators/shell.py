@@ -81,6 +81,7 @@ _STOCK = (
     "In the final analysis, it is perspective—not circumstance—that matters most.",
 )
 _PHRASE_SHARE = 0.5
+_HALF_A_SENTENCE = 6
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ class Shell:
             own = edits.length(essay.text)
             text = self._with_phrases(essay.text, _PHRASE_SHARE * self.amount * own, rng)
             left = (1 + self.amount) * own - edits.length(text)
-            if left > 0:
+            if left >= _HALF_A_SENTENCE:
                 stock = edits.filled(edits.endless(_STOCK, rng), left)
                 text = edits.inserted(text, stock, self.position)
             yield Attack(text, source=essay)
@@ -121,8 +122,11 @@ class Shell:
         for start, end in hosts:
             if words <= 0:
                 break
-            opens = start == 0
-            if text[end - 1] == "." and text[end - 2].isalnum() and (opens or rng.random() < 0.4):
+            if (
+                text[end - 1] == "."
+                and text[end - 2].isalnum()
+                and (not start or rng.random() < 0.4)
+            ):
                 place, phrase = end - 1, next(asides)
             else:
                 place, phrase = start, f"{next(lead_ins)} "
