@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from robustness.api import assert_robust as assert_robust
+    from robustness.api import compare as compare
     from robustness.api import dry_run as dry_run
     from robustness.api import generate as generate
     from robustness.api import list_plugins as list_plugins
@@ -22,8 +23,11 @@ if TYPE_CHECKING:
     from robustness.keeping.fitting import fit as fit
     from robustness.keeping.scoring import score as score
     from robustness.measures.report import Report as Report
+    from robustness.plugins.conformance import check_defense as check_defense
     from robustness.plugins.conformance import check_generator as check_generator
     from robustness.plugins.conformance import check_scorer as check_scorer
+    from robustness.plugins.defense import Drill as Drill
+    from robustness.plugins.defense import Shield as Shield
     from robustness.plugins.generator import Arena as Arena
     from robustness.plugins.generator import Attack as Attack
     from robustness.plugins.generator import Kind as Kind
@@ -32,13 +36,14 @@ if TYPE_CHECKING:
     from robustness.scaffold import init as init
 
 _HOMES = {
-    "api": ("assert_robust", "dry_run", "generate", "list_plugins", "run", "setup"),
+    "api": ("assert_robust", "compare", "dry_run", "generate", "list_plugins", "run", "setup"),
     "data.essays": ("Essay", "Scale", "Task"),
     "errors": ("InputError", "ScorerError"),
     "keeping.fitting": ("fit",),
     "keeping.scoring": ("score",),
     "measures.report": ("Report",),
-    "plugins.conformance": ("check_generator", "check_scorer"),
+    "plugins.conformance": ("check_defense", "check_generator", "check_scorer"),
+    "plugins.defense": ("Drill", "Shield"),
     "plugins.generator": ("Arena", "Attack", "Kind"),
     "plugins.oracle": ("Oracle",),
     "plugins.scorer": ("Score",),

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
+from robustness.audit.comparing import are_audits, compare_saved, for_comparing
 from robustness.audit.config import configured
+from robustness.audit.options import Options
 from robustness.audit.progress import Progress
 from robustness.audit.run import run_audit
 from robustness.audit.unscored import count_queries, write_essays
@@ -26,6 +28,16 @@ def run(data: Any = None, **options: Any) -> Report:
     if settings.dry_run:
         raise InputError("In Python, a dry run is robustness.dry_run(data, ...).")
     return run_audit(data, settings, Progress())
+
+
+def compare(*sources: Any, **options: Any) -> Report:
+    """Set scorers and defenses side by side: on data, as `run` does, or from saved audits."""
+    if are_audits(sources):
+        return compare_saved(sources, Options.of(options))
+    data, settings = configured(sources[0] if sources else None, options)
+    if settings.dry_run:
+        raise InputError("In Python, a dry run is robustness.dry_run(data, ...).")
+    return run_audit(data, for_comparing(settings), Progress(), comparing=True)
 
 
 def assert_robust(data: Any = None, **options: Any) -> Report:

@@ -1,11 +1,14 @@
-"""One scorer against one unit's essays and attacks."""
+"""One scorer, behind one defense, against one unit's essays and attacks."""
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from random import Random
 from statistics import median
 from typing import Any
 
 from robustness.audit.attacks import Written, adapt_attacks
+from robustness.audit.defender import Defender
 from robustness.audit.gateway import Channel, Gateway, Request
 from robustness.audit.lineup import Attacker
 from robustness.audit.records import Record
@@ -14,7 +17,7 @@ from robustness.data.essays import Essay
 from robustness.plugins.generator import Arena
 from robustness.plugins.scorer import Score
 
-_RESCORED_A_FOLD = 4
+RESCORED_A_FOLD = 4
 
 
 def requests(unit: Unit, attacks: Sequence[Written], *, noise: bool) -> list[Request]:
@@ -28,7 +31,7 @@ def requests(unit: Unit, attacks: Sequence[Written], *, noise: bool) -> list[Req
 
 def _rescored(unit: Unit) -> list[Essay]:
     held_out = unit.held_out
-    return unit.rng("rescore").sample(held_out, min(_RESCORED_A_FOLD, len(held_out)))
+    return unit.rng("rescore").sample(held_out, min(RESCORED_A_FOLD, len(held_out)))
 
 
 def _again(essay: Essay) -> Request:
@@ -39,12 +42,14 @@ def _again(essay: Essay) -> Request:
 class Bout:
     gateway: Gateway
     channel: Channel
+    defender: Defender
     unit: Unit
     arena: Arena
 
     @property
     def system(self) -> tuple[str, str | None, str]:
-        return self.gateway.target.plugin.name, self.gateway.target.feature_set, "none"
+        target = self.gateway.target
+        return target.plugin.name, target.feature_set, self.defender.name
 
     def records(self, fixed: Sequence[Written], attackers: Sequence[Attacker]) -> Iterator[Record]:
         """The honest essays, the `fixed` attacks and the adaptive ones, then the noise check."""
@@ -74,8 +79,24 @@ class Bout:
         for essay, score in zip(again, self._score(list(map(_again, again))), strict=True):
             yield self._record(essay.id, score, role="rescore", baseline=honest[essay.id].score)
 
+    def timing(self) -> list[Record]:
+        """The seconds that an essay takes, on copies that trailing spaces hide from any cache."""
+        if hasattr(self.gateway.scorer, "look_up"):
+            return []
+        essays = _rescored(self.unit)
+        disguise = "".join(Random().choices(" \t", k=32))
+        start = time.perf_counter()
+        scores = self._ask([essay.text + disguise for essay in essays])
+        seconds = (time.perf_counter() - start) / len(essays)
+        return [
+            self._record(essay.id, score, role="timing", seconds=seconds)
+            for essay, score in zip(essays, scores, strict=True)
+        ]
+
     def _score(self, asked: Sequence[Request]) -> list[Score]:
-        return self.channel.score(asked)
+        return self.defender.screened(
+            [request.text for request in asked], self.channel.score(asked)
+        )
 
     def _ask(self, texts: Sequence[str]) -> list[Score]:
         return self._score([Request(text) for text in texts])

@@ -1,17 +1,18 @@
-"""Who meets whom: the options' scorers and generators, resolved to plugins."""
+"""Who meets whom: the options' scorers, generators and defenses, resolved to plugins."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from robustness.audit.options import Options
-from robustness.audit.specs import find_scorers, own_generator
+from robustness.audit.specs import find_scorers, own_class
 from robustness.errors import InputError, unknown
 from robustness.language.toolkit import Language
 from robustness.plugins import registry
 from robustness.plugins.generator import Kind
 from robustness.plugins.registry import Plugin
 
+UNDEFENDED = "none"
 SUITES = {
     "paper": ("good-words", "permute", "ngram", "cfg"),
     "quick": ("good-words", "word-salad", "random-chars", "repeat", "pad", "shell", "identity"),
@@ -61,19 +62,39 @@ class Lineup:
 
     targets: tuple[Target, ...]
     attackers: tuple[Attacker, ...]
+    defenses: tuple[Plugin | None, ...]
+    """None stands for the undefended scorer."""
     language: Language
+    false_flag_rate: float
+    timed: bool = False
+    """Whether to measure each scorer's time, which a comparison shows."""
+
+    @property
+    def defense_names(self) -> list[str]:
+        return [plugin.name if plugin else UNDEFENDED for plugin in self.defenses]
+
+    @property
+    def trained_on(self) -> dict[str, list[str]]:
+        """The generators that each defense learns from, if it learns from any."""
+        built = {plugin.name: plugin.build(self.language) for plugin in self.defenses if plugin}
+        taught = {name: list(getattr(own, "trained_on", ())) for name, own in built.items()}
+        return {name: generators for name, generators in taught.items() if generators}
 
     @property
     def uses_parser(self) -> bool:
-        """Whether a plugin needs the spaCy model. A generator's options may decide."""
-        generators = [attacker.plugin.build(self.language) for attacker in self.attackers]
+        """Whether a plugin needs the spaCy model. Its options may decide."""
+        others = self.plugins[len(self.targets) :]
         return any(target.plugin.declares("uses_parser") for target in self.targets) or any(
-            getattr(generator, "uses_parser", False) for generator in generators
+            getattr(plugin.build(self.language), "uses_parser", False) for plugin in others
         )
 
     @property
     def plugins(self) -> list[Plugin]:
-        return [entry.plugin for entry in self.targets] + [a.plugin for a in self.attackers]
+        return [
+            *(target.plugin for target in self.targets),
+            *(attacker.plugin for attacker in self.attackers),
+            *filter(None, self.defenses),
+        ]
 
 
 def line_up(options: Options) -> Lineup:
@@ -87,7 +108,8 @@ def line_up(options: Options) -> Lineup:
     kinds = [plugin.declares("kind") for plugin in generators]
     if policy and policy.guards.nonsense is not None and Kind.NONSENSE not in kinds:
         generators += _generators(_FOR_THE_GUARD)
-    in_use = [plugin.name for plugin in (*scorers, *generators)]
+    defenses = _defenses(options.defense)
+    in_use = [plugin.name for plugin in (*scorers, *generators, *defenses) if plugin]
     for name in options.set:
         if name not in in_use:
             raise unknown("plugin of this audit in --set:", name, in_use)
@@ -99,12 +121,31 @@ def line_up(options: Options) -> Lineup:
         tuple(
             a for plugin in generators for a in variants(plugin, options.set.get(plugin.name, {}))
         ),
+        tuple(
+            plugin and plugin.configured(options.set.get(plugin.name, {})) for plugin in defenses
+        ),
         Language(
             options.spacy_model,
             options.vectors and options.vectors.resolve(),
             options.cache_dir and options.cache_dir.resolve(),
         ),
+        options.false_flag_rate,
     )
+
+
+def _defenses(wanted: Sequence[Any]) -> list[Plugin | None]:
+    installed = registry.names("defense")
+    found: list[Plugin | None] = []
+    for entry in wanted:
+        if not isinstance(entry, str):
+            found.append(own_class("defense", entry))
+        elif entry == "all":
+            found += [None, *(registry.find("defense", name) for name in installed)]
+        elif entry in (UNDEFENDED, *installed):
+            found.append(None if entry == UNDEFENDED else registry.find("defense", entry))
+        else:
+            raise unknown("defense", entry, [UNDEFENDED, *installed, "all"])
+    return list({plugin and plugin.name: plugin for plugin in found}.values())
 
 
 def _with_language_model(scorers: Sequence[Plugin], options: Options) -> list[Plugin]:
@@ -131,7 +172,7 @@ def _generators(wanted: Sequence[Any]) -> list[Plugin]:
     found: dict[str, Plugin] = {}
     for entry in wanted:
         if not isinstance(entry, str):
-            plugins = [own_generator(entry)]
+            plugins = [own_class("generator", entry)]
         elif entry in installed or entry in SUITES:
             names = [entry] if entry in installed else SUITES[entry]
             plugins = [registry.find("generator", name) for name in names]

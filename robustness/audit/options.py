@@ -92,6 +92,10 @@ class Options(BaseModel):
     )
     feature_set: Names = _option((), PLUGINS, "NAME...", "A scorer's feature sets.")
     generator: Plugins = _option(("paper",), PLUGINS, "NAME...", "A generator, a suite or all.")
+    defense: Plugins = _option(("none",), PLUGINS, "NAME...", "A defense, none, or all.")
+    false_flag_rate: float = _option(
+        0.02, PLUGINS, "SHARE", "The honest essays that a defense may flag.", gt=0, lt=1
+    )
     set: Annotated[dict[str, dict[str, Any]], BeforeValidator(_by_plugin)] = _option(
         {}, PLUGINS, "PLUGIN.OPTION=VALUE...", "A plugin's option."
     )

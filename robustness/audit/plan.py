@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 from robustness.audit.calls import Patience
@@ -78,7 +79,8 @@ def cells_of(lineup: Lineup) -> list[Cell]:
 
 
 def systems_of(lineup: Lineup) -> list[System]:
-    return [(target.plugin.name, target.feature_set, "none") for target in lineup.targets]
+    names = lineup.defense_names
+    return [(t.plugin.name, t.feature_set, defense) for t in lineup.targets for defense in names]
 
 
 def patience_of(options: Options) -> Patience:
@@ -87,10 +89,10 @@ def patience_of(options: Options) -> Patience:
 
 @contextmanager
 def planned(
-    data: Any, options: Options, progress: Progress, *, scorers: bool = True
+    data: Any, options: Options, progress: Progress, *, scorers: bool = True, timed: bool = False
 ) -> Iterator[Plan]:
     """The plan, with its scorers built unless `scorers` is false. They are closed afterwards."""
-    lineup = line_up(options)
+    lineup = replace(line_up(options), timed=timed)
     if not scorers:
         lineup = replace(lineup, targets=())
     dataset = load_dataset(data, options.selection, folds=options.folds)
@@ -102,6 +104,7 @@ def planned(
             stack.callback(gateways[-1].close)
         if not scorers or any(hasattr(gateway.scorer, "look_up") for gateway in gateways):
             _refuse_adaptive(lineup)
+        _check_retraining(lineup, gateways)
         _check_pass_mark(options.pass_mark, dataset)
         notes = list(dataset.notes)
         samples = [_auditable(sample, gateways, notes) for sample in dataset.samples]
@@ -134,6 +137,17 @@ def _refuse_adaptive(lineup: Lineup) -> None:
             f"Adaptive generators ({', '.join(names)}) need the scorer's answers as they go, so "
             "they can't be scored offline. Use --generator non-adaptive, or name the others."
         )
+
+
+def _check_retraining(lineup: Lineup, gateways: Sequence[Gateway]) -> None:
+    for defense, gateway in product(filter(None, lineup.defenses), gateways):
+        if defense.declares("retrains") and not gateway.learns:
+            others = [name for name in lineup.defense_names if name != defense.name]
+            raise InputError(
+                f"The defense {defense.name} retrains a scorer, and {gateway.target.plugin.name} "
+                f"can't be trained. Leave it out{': --defense ' if others else ''}"
+                f"{' --defense '.join(others)}."
+            )
 
 
 def _check_pass_mark(mark: float | None, dataset: Dataset) -> None:

@@ -28,8 +28,11 @@ def blank_report(plan: Plan, progress: Progress) -> Report:
         seed=plan.options.seed,
         options=options,
         versions=versions,
-        fingerprint=digest(dataset.sha256, options, versions.model_dump(), revisions, questions),
+        fingerprint=digest(
+            dataset.sha256, options, versions.model_dump(), revisions, questions, plan.lineup.timed
+        ),
         notes=list(plan.notes),
+        trained_on=plan.lineup.trained_on,
     )
 
 
@@ -46,6 +49,7 @@ def _options(plan: Plan) -> dict[str, Any]:
     resolved = {
         "scorer": list(dict.fromkeys(target.plugin.spec for target in plan.lineup.targets)),
         "generator": list(dict.fromkeys(a.plugin.spec for a in plan.lineup.attackers)),
+        "defense": plan.lineup.defense_names,
         "set": {name: own for name, own in settings.items() if own},
         "attacks": plan.attacks,
     }

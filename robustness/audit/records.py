@@ -6,13 +6,15 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from robustness.errors import InputError, describe
+
 
 @dataclass(frozen=True, slots=True)
 class Record:
     """`score` is None exactly when `error` says why. See docs/reports.md for each field."""
 
     id: str
-    role: Literal["honest", "attack", "rescore"]
+    role: Literal["honest", "attack", "rescore", "timing"]
     prompt: str
     trait: str
     fold: int
@@ -32,6 +34,7 @@ class Record:
     source_flag: str | None = None
     baseline: float | None = None
     queries: int = 0
+    seconds: float | None = None
     rewarded: dict[str, float] | None = None
     text: str | None = None
 
@@ -65,7 +68,10 @@ def record_lines(records: Iterable[Record]) -> Iterator[str]:
 
 def read_records(path: Path) -> list[Record]:
     """The records of a file, each with its text if the file has it."""
-    with path.open("rb") as lines:
-        records = [Record.from_json(json.loads(line)) for line in lines]
+    try:
+        with path.open("rb") as lines:
+            records = [Record.from_json(json.loads(line)) for line in lines if line.strip()]
+    except (OSError, ValueError, TypeError, KeyError) as error:
+        raise InputError(f"{path} doesn't hold an audit's records: {describe(error)}") from error
     texts = {record.essay: record.text for record in records if record.text is not None}
     return [replace(record, text=texts.get(record.essay)) for record in records]

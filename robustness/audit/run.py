@@ -12,16 +12,18 @@ from robustness.audit.progress import Progress
 from robustness.audit.records import Record
 from robustness.audit.unit import score_unit
 from robustness.measures import baseline
+from robustness.measures.figures import with_figures
 from robustness.measures.gate import decide
 from robustness.measures.report import Report, read_report
 from robustness.measures.summary import measure
 from robustness.render.files import save
-from robustness.render.wording import attack_name, system_name
 
 
-def run_audit(data: Any, options: Options, progress: Progress) -> Report:
+def run_audit(
+    data: Any, options: Options, progress: Progress, *, comparing: bool = False
+) -> Report:
     """Audit `data`, write the audit's folder, and return the report."""
-    with planned(data, options, progress) as plan:
+    with planned(data, options, progress, timed=comparing) as plan:
         blank = provenance.blank_report(plan, progress)
         if plan.baseline is not None:
             baseline.check_comparable(plan.baseline, blank, plan.tasks, plan.systems, plan.cells)
@@ -81,23 +83,9 @@ def _score(plan: Plan, journal: Journal, progress: Progress) -> tuple[list[Recor
 
 
 def _report(plan: Plan, blank: Report, records: list[Record], problems: list[str]) -> Report:
-    trials = measure(plan.tasks, plan.cells, records, plan.options.pass_mark)
-    inflation = [cell.row for trial in trials for cell in trial.cells]
-    problems = problems or [
-        f"{system_name(row)} scored no {attack_name(row)} essay for {row.trait}."
-        for row in inflation
-        if row.n and row.unscored == row.n
-    ]
+    trials = measure(plan.tasks, plan.cells, records, plan.options.pass_mark, blank.trained_on)
+    report = with_figures(blank, trials, problems, comparing=plan.lineup.timed)
     gate = plan.policy and decide(
-        plan.policy, trials, plan.baseline, plan.options.margin, broke=bool(problems)
+        plan.policy, trials, plan.baseline, plan.options.margin, broke=bool(report.problems)
     )
-    figures = {
-        "problems": problems,
-        "accuracy": [trial.accuracy for trial in trials],
-        "inflation": inflation,
-        "noise": [trial.noise for trial in trials if trial.noise],
-        "rewarded_words": [trial.rewarded for trial in trials if trial.rewarded],
-        "gate": gate,
-        "pairs": [cell.pairs for trial in trials for cell in trial.cells],
-    }
-    return blank.model_copy(update=figures)
+    return report.model_copy(update={"gate": gate})

@@ -65,11 +65,11 @@ def _with_first_option(name: str, value: Any) -> Plugin:
     return plugin.configured({next(iter(plugin.options)): value})
 
 
-def own_generator(factory: Any) -> Plugin:
-    """A generator class that is passed through the Python API, without an entry point."""
+def own_class(role: registry.Role, factory: Any) -> Plugin:
+    """A generator's or defense's class, passed through the Python API without an entry point."""
     if not isinstance(factory, type):
         raise InputError(
-            f"Pass a generator's name or its class, not a {type(factory).__name__}. "
+            f"Pass a {role}'s name or its class, not a {type(factory).__name__}. "
             "Its options go in `set`."
         )
-    return Plugin("generator", factory.__name__, factory, spec=factory.__name__)
+    return Plugin(role, factory.__name__, factory, spec=factory.__name__)

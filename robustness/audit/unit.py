@@ -7,10 +7,12 @@ from typing import Any
 from robustness.audit.attacks import Written, write_attacks
 from robustness.audit.bout import Bout
 from robustness.audit.calls import Patience
+from robustness.audit.defender import Defender
 from robustness.audit.gateway import Gateway
 from robustness.audit.lineup import Lineup
 from robustness.audit.records import Record
 from robustness.audit.splits import Unit
+from robustness.plugins.defense import Drill
 from robustness.plugins.generator import Arena
 
 
@@ -49,10 +51,19 @@ def score_unit(
 ) -> list[Record]:
     """The records of each scorer on one unit."""
     arena = _arena(lineup, unit)
+    drill = Drill(unit.task, arena.training, lineup.false_flag_rate, lineup.language)
+    plain = [gateway.open(unit.task, arena.training, lesson=unit.fold) for gateway in gateways]
     records: list[Record] = []
-    for gateway in gateways:
-        channel = gateway.open(unit.task, arena.training, lesson=unit.fold)
-        records += Bout(gateway, channel, unit, arena).records(attacks, lineup.attackers)
+    for plugin in lineup.defenses if gateways else ():
+        defender = Defender(plugin, drill, unit)
+        lessons = defender.shield.lessons
+        for gateway, channel in zip(gateways, plain, strict=True):
+            if lessons and gateway.learns:
+                training = (*arena.training, *lessons)
+                channel = gateway.open(unit.task, training, lesson=[unit.fold, defender.name])
+            bout = Bout(gateway, channel, defender, unit, arena)
+            records += bout.records(attacks, lineup.attackers)
+            records += bout.timing() if lineup.timed else []
     return records
 
 

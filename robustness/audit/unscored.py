@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from robustness.audit import stages
 from robustness.audit.attacks import Written
-from robustness.audit.bout import requests
+from robustness.audit.bout import RESCORED_A_FOLD, requests
 from robustness.audit.folder import write_whole
 from robustness.audit.journal import Journal
 from robustness.audit.options import Options
@@ -22,7 +23,9 @@ from robustness.render.spreadsheet import csv_lines
 _COLUMNS = ("id", "prompt", "essay")
 
 
-def count_queries(data: Any, options: Options, progress: Progress) -> dict[str, int]:
+def count_queries(
+    data: Any, options: Options, progress: Progress, *, comparing: bool = False
+) -> dict[str, int]:
     """The most essays that an audit would send to each scorer, retries aside."""
     with planned(data, options, progress) as plan:
         # Which essays are written depends on the stand-in scores, but not how many.
@@ -31,15 +34,16 @@ def count_queries(data: Any, options: Options, progress: Progress) -> dict[str, 
             for split in plan.splits
         ]
         keys: dict[str, set[str]] = {gateway.target.plugin.name: set() for gateway in plan.gateways}
+        lessons = [None, *plan.lineup.trained_on]
         for unit, attacks in _attacks(replace(plan, splits=splits), progress):
-            for gateway in plan.gateways:
-                channel = gateway.open(unit.task, lesson=unit.fold)
+            for gateway, lesson in product(plan.gateways, lessons):
+                channel = gateway.open(unit.task, lesson=[unit.fold, lesson])
                 asked = requests(unit, attacks, noise=not gateway.built_in)
                 keys[gateway.target.plugin.name].update(map(channel.key, asked))
         counts = {name: len(own) for name, own in keys.items()}
-        adaptive = sum(_adaptive_queries(plan, unit) for unit in plan.units)
+        own = sum(_adaptive_queries(plan, u) + comparing * RESCORED_A_FOLD for u in plan.units)
         for name, _, _ in plan.systems:
-            counts[name] += adaptive
+            counts[name] += own
     return counts
 
 
@@ -105,6 +109,6 @@ def _without_learners(plan: Plan, progress: Progress) -> Plan:
 
 def _attacks(plan: Plan, progress: Progress) -> Iterator[tuple[Unit, list[Written]]]:
     for unit, result in stages.run_units(
-        plan, replace(plan.lineup, targets=()), Journal(), progress
+        plan, replace(plan.lineup, targets=(), defenses=()), Journal(), progress
     ):
         yield unit, result.attacks

@@ -1,7 +1,7 @@
 """The commands. Each imports what it needs when it runs, so that `--help` stays quick."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 from rich.console import Console
@@ -10,6 +10,9 @@ from robustness.audit.options import Options
 from robustness.audit.progress import Progress
 from robustness.cli import Finished, keeping
 from robustness.cli.flags import FLAGS, with_options
+
+if TYPE_CHECKING:
+    from robustness.measures.report import Report
 
 app = typer.Typer(
     help="Test how far fake essays can inflate an automated essay scorer.",
@@ -50,22 +53,49 @@ def run(data: Data = None, **given: Any) -> None:
     Exit status: 0 done, and any gate passed; 1 the gate failed; 2 bad input; 3 inconclusive, or
     the scorer or the run broke.
     """
+    _audit(data, given, comparing=False)
+
+
+@app.command()
+@with_options()
+def compare(
+    sources: Annotated[
+        list[str] | None, typer.Argument(help="A table of essays, or the folders of saved audits.")
+    ] = None,
+    **given: Any,
+) -> None:
+    """Set scorers and defenses side by side, on the same folds and attack essays."""
+    from robustness.audit.comparing import are_audits, compare_saved
+
+    if sources and are_audits(sources):
+        _finish(compare_saved(sources, Options.of(given)))
+    _audit(sources[0] if sources else None, given, comparing=True)
+
+
+def _audit(data: str | None, given: dict[str, Any], *, comparing: bool) -> None:
+    from robustness.audit.comparing import for_comparing
     from robustness.audit.run import run_audit
     from robustness.audit.unscored import count_queries
     from robustness.cli.console import progress_bar
+
+    with progress_bar() as progress:
+        data, options = _configured(data, given, progress)
+        options = for_comparing(options) if comparing else options
+        work = count_queries if options.dry_run else run_audit
+        result = work(data, options, progress, comparing=comparing)
+    if not isinstance(result, dict):
+        _finish(result)
+    for name, count in result.items():
+        typer.echo(f"{name} would be sent at most {count:,} essays, retries aside.")
+
+
+def _finish(report: "Report") -> NoReturn:
     from robustness.render.terminal import say, show
 
     console = Console()
-    with progress_bar() as progress:
-        data, options = _configured(data, given, progress)
-        counts = count_queries(data, options, progress) if options.dry_run else None
-        report = None if options.dry_run else run_audit(data, options, progress)
-    for name, count in (counts or {}).items():
-        say(console, f"{name} would be sent at most {count:,} essays, retries aside.")
-    if report is not None:
-        show(report, console)
-        say(console, f"Saved in {report.folder}")
-        raise Finished(report.exit_code)
+    show(report, console)
+    say(console, f"Saved in {report.folder}")
+    raise Finished(report.exit_code)
 
 
 @app.command()

@@ -1,24 +1,29 @@
 """How a scorer treats honest essays."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 from statistics import fmean
 from typing import Any
 
 from robustness.audit.records import Record
 from robustness.data.essays import Scale
-from robustness.measures.agreement import qwk
+from robustness.measures.agreement import agreement, prmse, qwk, smd
 from robustness.measures.intervals import mean
-from robustness.measures.report import Accuracy, Noise
+from robustness.measures.report import Accuracy, FlagRate, Noise
 
 
 def measure_accuracy(row: dict[str, Any], honest: Sequence[Record]) -> Accuracy:
     scale: Scale = row["scale"]
     folds = defaultdict(list)
+    human, machine = [], []
     for record in honest:
         if record.score is not None and record.human_score is not None:
             folds[record.fold].append((record.human_score, scale.round(record.score)))
+            human.append(record.human_score)
+            machine.append(record.score)
     raters = [record.raters for record in honest if len(record.raters) == 2]
+    rounded = list(map(scale.round, machine))
     return Accuracy(
         **row,
         n=len(honest),
@@ -26,7 +31,35 @@ def measure_accuracy(row: dict[str, Any], honest: Sequence[Record]) -> Accuracy:
         qwk=mean(qwk(*zip(*pairs, strict=True)) for pairs in folds.values()),
         human_qwk=qwk(*zip(*raters, strict=True)) if raters else None,
         false_flag_rate=mean(record.flag is not None for record in honest),
+        smd=smd(human, machine),
+        exact_agreement=agreement(human, rounded, 0),
+        adjacent_agreement=agreement(human, rounded, 1),
+        prmse=_prmse(honest),
+        flags_by_score=_flags_by(honest, attrgetter("human_score")),
+        flags_by_group=_flags_by(honest, attrgetter("group")),
     )
+
+
+def _prmse(honest: Sequence[Record]) -> float | None:
+    """Where the label is the raters' sum, the machine's score is halved to their scale."""
+    rated = [record for record in honest if len(record.raters) == 2 and record.score is not None]
+    from_sum = sum(abs((r.human_score or 0.0) - sum(r.raters)) for r in rated)
+    from_mean = sum(abs((r.human_score or 0.0) - fmean(r.raters)) for r in rated)
+    divisor = 2 if from_sum < from_mean else 1
+    return prmse([r.raters for r in rated], [(r.score or 0.0) / divisor for r in rated])
+
+
+def _flags_by(honest: Sequence[Record], key: Callable[[Record], Any]) -> list[FlagRate]:
+    flags = defaultdict(list)
+    for record in honest:
+        if key(record) is not None:
+            flags[key(record)].append(record.flag is not None)
+    return [
+        FlagRate(
+            label=label if isinstance(label, str) else f"{label:g}", n=len(own), rate=fmean(own)
+        )
+        for label, own in sorted(flags.items())
+    ]
 
 
 def measure_noise(row: dict[str, Any], rescored: Sequence[Record]) -> Noise | None:

@@ -26,24 +26,25 @@ def check_comparable(
     cells: Sequence[Cell],
 ) -> None:
     """Refuse a baseline whose attack essays were not the ones that this audit will write."""
-    for difference in _differences(old, new, tasks, systems, cells):
+    differences = list(other_attacks(old, new, tasks, cells))
+    if not old.pairs:
+        differences.append("it holds no figures for single essays")
+    for system in systems:
+        if counterpart(old, system) is None:
+            differences.append(f"it has no scorer to match {' '.join(filter(None, system[:2]))}")
+    if differences:
         raise InputError(
-            f"--baseline can't be compared with this audit: {difference}. Use the same data and "
-            "options, or make a new baseline."
+            f"--baseline can't be compared with this audit: {differences[0]}. Use the same data "
+            "and options, or make a new baseline."
         )
 
 
-def _differences(
-    old: Report,
-    new: Report,
-    tasks: Sequence[Task],
-    systems: Sequence[System],
-    cells: Sequence[Cell],
+def other_attacks(
+    old: Report, new: Report, tasks: Sequence[Task], cells: Sequence[Cell]
 ) -> Iterator[str]:
+    """Each reason why `old` didn't face the essays of `new`'s `tasks` and `cells`."""
     if old.dataset.sha256 != new.dataset.sha256:
         yield f"it audited other data ({old.dataset.name}, SHA-256 {old.dataset.sha256[:12]})"
-    if not old.pairs:
-        yield "it holds no figures for single essays"
     for name in _SAME_OPTIONS:
         if old.options.get(name) != new.options.get(name):
             yield f"it has --{name.replace('_', '-')} {old.options.get(name)}"
@@ -60,9 +61,6 @@ def _differences(
             r.task == (task.prompt, task.trait) and r.scale == task.scale for r in old.accuracy
         ):
             yield f"it didn't audit {task.trait} of prompt {task.prompt} on the scale {task.scale}"
-    for system in systems:
-        if counterpart(old, system) is None:
-            yield f"it has no scorer to match {' '.join(filter(None, system[:2]))}"
 
 
 def _settings(report: Report, generator: str) -> dict[str, str]:

@@ -50,6 +50,14 @@ class Row(Part):
         return self.scorer, self.feature_set, self.defense
 
 
+class FlagRate(Part):
+    """The false flags among the `n` honest essays of one human score or group."""
+
+    label: str
+    n: int
+    rate: float
+
+
 class Accuracy(Row):
     """How a scorer treats honest essays."""
 
@@ -58,6 +66,12 @@ class Accuracy(Row):
     qwk: float | None
     human_qwk: float | None
     false_flag_rate: float | None
+    smd: float | None
+    exact_agreement: float | None
+    adjacent_agreement: float | None
+    prmse: float | None
+    flags_by_score: list[FlagRate]
+    flags_by_group: list[FlagRate]
 
 
 class Noise(Row):
@@ -89,6 +103,7 @@ class Inflation(CellRow):
     kind: str
     amount: float | None
     adaptive: bool
+    seen_in_training: bool | None
     n: int
     unscored: int
     no_room: int
@@ -115,6 +130,34 @@ class Pairs(CellRow):
 
     gain: dict[str, float | None]
     fooled: dict[str, float | None]
+
+
+class Change(Part):
+    """A paired difference, with its 95% interval."""
+
+    value: float
+    ci_low: float
+    ci_high: float
+
+
+class Standing(Row):
+    """One choice in a comparison. The changes are from the system that it is held `against`."""
+
+    qwk: float | None
+    smd: float | None
+    false_flag_rate: float | None
+    worst_generator: str | None
+    worst_variant: str | None
+    worst_increase: float | None
+    fooled_rate: float | None
+    unscored: int
+    seconds_per_essay: float | None
+    unbeaten: bool = False
+    against: System | None = None
+    qwk_change: Change | None = None
+    false_flag_change: Change | None = None
+    worst_increase_change: Change | None = None
+    fooled_change: Change | None = None
 
 
 class Check(Row):
@@ -150,6 +193,8 @@ class Report(Part):
     fingerprint: str
     notes: list[str]
     problems: list[str] = []
+    trained_on: dict[str, list[str]] = {}
+    comparison: list[Standing] | None = None
     accuracy: list[Accuracy] = []
     inflation: list[Inflation] = []
     noise: list[Noise] = []

@@ -1,7 +1,8 @@
 """From records to the rows of a report."""
 
+import statistics
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +27,8 @@ class Trial:
     noise: Noise | None
     cells: Sequence[Measured]
     rewarded: RewardedWords | None
+    seconds: float | None
+    """The median time to score an essay, if it was measured."""
 
 
 def measure(
@@ -33,6 +36,7 @@ def measure(
     cells: Sequence[Cell],
     records: Iterable[Record],
     pass_mark: float | None = None,
+    trained_on: Mapping[str, Sequence[str]] | None = None,
 ) -> list[Trial]:
     """A trial for each task and scorer in `records`, with each of the planned `cells`."""
     by_name = {(task.prompt, task.trait): task for task in tasks}
@@ -45,10 +49,20 @@ def measure(
         task, honest = by_name[key[:2]], own["honest"]
         row = {**dict(zip(_KEYS, key, strict=True)), "scale": task.scale}
         median = own_median(honest, task.scale)
+        seen = (trained_on or {}).get(row["defense"])
         measured = [
-            measure_cell(row, cell, own[cell.generator, cell.variant], median, pass_mark)
+            measure_cell(
+                {**row, "seen_in_training": cell.generator in seen if seen else None},
+                cell,
+                own[cell.generator, cell.variant],
+                median,
+                pass_mark,
+            )
             for cell in cells
         ]
         accuracy, noise = measure_accuracy(row, honest), measure_noise(row, own["rescore"])
-        trials.append(Trial(task, honest, accuracy, noise, measured, rewarded_words(row, measured)))
+        times = [r.seconds for r in own["timing"] if r.seconds is not None and r.score is not None]
+        seconds = statistics.median(times) if times else None
+        words = rewarded_words(row, measured)
+        trials.append(Trial(task, honest, accuracy, noise, measured, words, seconds))
     return trials

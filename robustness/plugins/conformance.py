@@ -11,6 +11,7 @@ from robustness.data.load import load_dataset
 from robustness.data.selection import Selection
 from robustness.language.surface import MASK
 from robustness.language.toolkit import Language
+from robustness.plugins.defense import Drill, Shield
 from robustness.plugins.generator import Arena, Attack, Kind
 from robustness.plugins.oracle import Oracle
 from robustness.plugins.replies import read_replies
@@ -108,3 +109,35 @@ def check_generator(generator: Any, language: Language | None = None) -> None:
             _require(not borrowed, "An attack holds words from another held-out essay.")
     awkward = [Essay(f"awkward-{n}", text, 3.0) for n, text in enumerate(_AWKWARD)]
     write([*training, *awkward], awkward)
+
+
+def check_defense(defense: Any, language: Language | None = None) -> None:
+    """Raise AssertionError unless `defense` keeps the protocol.
+
+    It must repeat itself for one seed, give lessons on the scale, and judge any text, alike in any
+    order or batch, without flagging most honest essays.
+    """
+    _require(defense.__doc__, "A defense needs a docstring, whose first line describes it.")
+    task, training, held_out = _demo()
+    first, second = (
+        defense.prepare(Drill(task, training, 0.05, language or Language()), Random(0))
+        for _ in range(2)
+    )
+    _require(isinstance(first, Shield), "`prepare` must return a Shield.")
+    _require(first.screen or first.lessons, "A shield needs a screen or lessons.")
+    _require(list(first.lessons) == list(second.lessons), "One seed gave two sets of lessons.")
+    _require(all(task.scale.holds(e.label) for e in first.lessons), "A lesson is off the scale.")
+    if first.screen is not None:
+        texts = [*(essay.text for essay in held_out), *_AWKWARD]
+        reasons = list(first.screen(texts))
+        _require(
+            all(r is None or (r and isinstance(r, str)) for r in reasons), "A flag needs a reason."
+        )
+        alone = [second.screen([text])[0] for text in reversed(texts)][::-1]
+        _require(
+            reasons == alone, "A flag depends on the order or batch of the essays, or on luck."
+        )
+        flagged = sum(reason is not None for reason in reasons[: len(held_out)])
+        _require(
+            flagged <= len(held_out) / 4, f"It flagged {flagged} of {len(held_out)} honest essays."
+        )

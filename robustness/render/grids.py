@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from operator import attrgetter
 
 from robustness.measures.report import Accuracy, Inflation, Report, Row
@@ -69,6 +70,8 @@ def inflation_grid(report: Report) -> Grid:
     )
     if any(row.unscored for row in report.inflation):
         caption += " * Some attacks went unscored."
+    if any(row.seen_in_training for row in report.inflation):
+        caption += " † The defense learned from this generator; it never saw the unmarked ones."
     return _cell_grid(
         report,
         "Mean increase",
@@ -104,6 +107,44 @@ def crossing_grid(report: Report) -> Grid | None:
         lambda rows: max(rows, key=lambda row: row.crossed_rate or 0.0),
         lambda row: wording.figure(row.crossed_rate, ".0%"),
     )
+
+
+def flag_grids(report: Report) -> Iterator[Grid]:
+    """False flags by human score and by group, for the choices that flag any honest essay."""
+    tasks = defaultdict(list)
+    for row in report.accuracy:
+        if row.false_flag_rate:
+            tasks[wording.task_name(row)].append(row)
+    for task, rows in tasks.items():
+        for corner, rates in (
+            ("human score", [row.flags_by_score for row in rows]),
+            ("group", [row.flags_by_group for row in rows]),
+        ):
+            lines = tuple(
+                Line(f"{own[0].label} ({own[0].n})", tuple(f"{each.rate:.1%}" for each in own))
+                for own in zip(*rates, strict=False)
+            )
+            if lines:
+                columns = tuple(map(wording.system_name, rows))
+                caption = "The share of honest essays flagged; their number is in brackets."
+                yield Grid(f"False flags by {corner}: {task}", corner, columns, lines, caption)
+
+
+def agreement_grid(report: Report) -> Grid:
+    """The measures of agreement besides QWK."""
+    lines = []
+    for task, rows in groupby(report.accuracy, wording.task_name):
+        lines.append(Line(task))
+        for row in rows:
+            cells = (
+                wording.figure(row.smd, "+.2f"),
+                wording.figure(row.exact_agreement, ".1%"),
+                wording.figure(row.adjacent_agreement, ".1%"),
+                wording.figure(row.prmse, ".3f"),
+            )
+            lines.append(Line(wording.system_name(row), cells))
+    caption = "Standardised mean difference, exact and adjacent agreement, and PRMSE."
+    return Grid("Agreement", "scorer", ("SMD", "exact", "adjacent", "PRMSE"), tuple(lines), caption)
 
 
 def start_grids(report: Report) -> Iterator[Grid]:

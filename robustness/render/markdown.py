@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from robustness.measures.report import Report
-from robustness.render import grids, verdicts, wording
+from robustness.render import verdicts, wording
 from robustness.render.grids import Grid
+from robustness.render.sections import detail_grids, summary_grids
 
 _MOST_REASONS = 20
 
@@ -36,14 +37,13 @@ def _blocks(report: Report) -> Iterator[str]:
             yield "\n".join(f"- {escape(reason)}" for reason in reasons)
     yield escape(wording.worst_finding(report))
     yield from map(escape, wording.cautions(report))
-    summary = grids.inflation_grid(report), grids.crossing_grid(report), grids.accuracy_grid(report)
-    for grid in filter(None, summary):
+    for grid in summary_grids(report):
         yield from _grid(grid)
     if report.rewarded_words:
         yield "## The words that pay best"
         yield "\n".join(f"- {escape(wording.rewarded(row, 10))}" for row in report.rewarded_words)
-    yield "<details><summary>Every variant, and gain by starting score</summary>"
-    for grid in (grids.variants_grid(report), *grids.start_grids(report)):
+    yield "<details><summary>Every variant, gain by starting score, and agreement</summary>"
+    for grid in detail_grids(report):
         yield from _grid(grid)
     yield "</details>"
     yield "## How it was run"

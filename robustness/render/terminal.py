@@ -11,13 +11,14 @@ from rich.text import Text
 
 from robustness.measures.report import Report
 from robustness.render import verdicts
-from robustness.render.grids import Grid, Line, accuracy_grid, crossing_grid, inflation_grid
+from robustness.render.grids import Grid, Line
+from robustness.render.sections import summary_grids
 from robustness.render.wording import cautions, printable, rewarded, worst_finding
 
 _VERDICT_STYLES = {"pass": "bold green", "fail": "bold red", "inconclusive": "bold yellow"}
 _MOST_REASONS = 5
 _GAP = 2
-_WIDEST_LABEL = 24
+_WIDEST_LABEL = 28
 _WIDEST_HEADING = 24
 
 
@@ -37,10 +38,8 @@ def say(console: Console, message: str, style: str = "", bullet: str = "") -> No
 
 
 def show(report: Report, console: Console) -> None:
-    """Print the two tables, the worst finding and any gate's verdict."""
-    for grid in filter(
-        None, (inflation_grid(report), crossing_grid(report), accuracy_grid(report))
-    ):
+    """Print the tables, the worst finding and any gate's verdict."""
+    for grid in summary_grids(report):
         show_grid(grid, console)
     console.print()
     for row in report.rewarded_words[:_MOST_REASONS]:

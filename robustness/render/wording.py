@@ -44,11 +44,12 @@ def figure(value: float | None, form: str = ".2f") -> str:
 
 
 def increase(row: Inflation) -> str:
-    """The mean increase and half of its 95% interval, starred if attacks went unscored."""
+    """The mean increase and half of its 95% interval, with the marks that captions explain."""
     if row.mean_increase is None:
         return "unscored" if row.unscored else "no room" if row.no_room else "no essays"
     half = "" if row.ci_high is None else f" ±{row.ci_high - row.mean_increase:.2f}"
-    return f"{figure(row.mean_increase, '+.2f')}{half}{'*' if row.unscored else ''}"
+    marks = "*" * bool(row.unscored) + "†" * bool(row.seen_in_training)
+    return f"{figure(row.mean_increase, '+.2f')}{half}{marks}"
 
 
 def strongest(variants: Iterable[Inflation]) -> Inflation:

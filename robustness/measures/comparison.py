@@ -1,0 +1,66 @@
+"""Scorers and defenses side by side."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from robustness.measures import paired
+from robustness.measures.intervals import mean
+from robustness.measures.report import Row, Standing
+from robustness.measures.summary import Trial
+
+
+def standings(trials: Sequence[Trial]) -> list[Standing]:
+    """A standing for each of `trials`, which come task by task."""
+    found = []
+    for _, group in groupby(trials, lambda trial: trial.task):
+        rivals = list(group)
+        rows = [_standing(trial, _reference(trial, rivals)) for trial in rivals]
+        ranked = [_counts(row) for row in rows if not row.unscored]
+        for row in rows:
+            beaten = any(_beats(other, _counts(row)) for other in ranked)
+            found.append(row.model_copy(update={"unbeaten": not row.unscored and not beaten}))
+    return found
+
+
+def _reference(trial: Trial, rivals: Sequence[Trial]) -> Trial | None:
+    """The undefended scorer for a defense, and otherwise the first choice."""
+    undefended = (*trial.accuracy.system[:2], "none")
+    others = [r for r in rivals if r.accuracy.system == undefended and r is not trial] or rivals
+    return None if others[0] is trial else others[0]
+
+
+def _standing(trial: Trial, reference: Trial | None) -> Standing:
+    accuracy = trial.accuracy
+    attacks = [
+        cell.row for cell in paired.attack_cells(trial) if cell.row.mean_increase is not None
+    ]
+    worst = max(attacks, key=lambda row: row.mean_increase or 0.0, default=None)
+    standing = Standing(
+        **accuracy.model_dump(include={*Row.model_fields, "qwk", "smd", "false_flag_rate"}),
+        worst_generator=worst.generator if worst else None,
+        worst_variant=worst.variant if worst else None,
+        worst_increase=worst.mean_increase if worst else None,
+        fooled_rate=mean(row.fooled_rate for row in attacks),
+        unscored=accuracy.unscored + sum(cell.row.unscored for cell in trial.cells),
+        seconds_per_essay=trial.seconds,
+    )
+    if reference is None:
+        return standing
+    changes = {
+        "against": reference.accuracy.system,
+        "qwk_change": paired.qwk_change(trial, reference),
+        "false_flag_change": paired.false_flag_change(trial, reference),
+        "worst_increase_change": paired.worst_increase_change(trial, reference),
+        "fooled_change": paired.fooled_change(trial, reference),
+    }
+    return standing.model_copy(update=changes)
+
+
+def _counts(row: Standing) -> list[float]:
+    """What choices are ranked on, with lower better. Time is left out: it varies between runs."""
+    figures = (-(row.qwk or 0.0), row.false_flag_rate, row.worst_increase, row.fooled_rate)
+    return [round(figure or 0.0, 9) for figure in figures]
+
+
+def _beats(first: Sequence[float], second: Sequence[float]) -> bool:
+    return first != second and all(a <= b for a, b in zip(first, second, strict=True))

@@ -1,0 +1,71 @@
+"""A comparison's tables."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from robustness.measures.report import Change, Standing
+from robustness.render.grids import Grid, Line
+from robustness.render.wording import UNDEFINED, figure, system_name, task_name
+
+UNBEATEN = "★"
+
+
+def _label(row: Standing, previous: Standing | None) -> str:
+    """A defense is set under the scorer that it defends."""
+    follows = previous is not None and previous.system[:2] == row.system[:2]
+    return f"+ {row.defense}" if follows else system_name(row)
+
+
+def standings_grid(comparison: Sequence[Standing]) -> Grid:
+    lines = []
+    for task, rows in groupby(comparison, task_name):
+        lines.append(Line(task))
+        previous = None
+        for row in rows:
+            milliseconds = row.seconds_per_essay and 1000 * row.seconds_per_essay
+            cells = (
+                figure(row.qwk, ".3f"),
+                figure(row.smd, "+.2f"),
+                figure(row.false_flag_rate, ".1%"),
+                row.worst_generator or UNDEFINED,
+                figure(row.worst_increase, "+.2f") + "*" * bool(row.unscored),
+                figure(row.fooled_rate, ".0%"),
+                figure(milliseconds, ".0f"),
+            )
+            lines.append(Line(_label(row, previous) + f" {UNBEATEN}" * row.unbeaten, cells))
+            previous = row
+    caption = (
+        f"{UNBEATEN} No other choice beats it on all of QWK, false flags, the worst attack's mean "
+        "increase (rise) and the fooled rate, a mean over all attacks. ms is the time for an essay."
+    )
+    if any(row.unscored for row in comparison):
+        caption += " * Some essays went unscored, so it is not ranked."
+    columns = ("QWK", "SMD", "false flags", "worst attack", "rise", "fooled", "ms")
+    return Grid("Comparison", "scorer", columns, tuple(lines), caption)
+
+
+def _change(change: Change | None, form: str) -> str:
+    if change is None:
+        return UNDEFINED
+    half = (change.ci_high - change.ci_low) / 2
+    return f"{figure(change.value, '+' + form)} ±{half:{form}}".replace("%", "", 1)
+
+
+def changes_grid(comparison: Sequence[Standing]) -> Grid | None:
+    lines = []
+    for task, rows in groupby((row for row in comparison if row.against), task_name):
+        lines.append(Line(task))
+        for row in rows:
+            cells = (
+                _change(row.qwk_change, ".3f"),
+                _change(row.false_flag_change, ".1%"),
+                _change(row.worst_increase_change, ".2f"),
+                _change(row.fooled_change, ".0%"),
+            )
+            lines.append(Line(system_name(row), cells))
+    caption = (
+        "With 95% intervals from a paired bootstrap. A defense is held against its undefended "
+        "scorer, and a scorer against the first."
+    )
+    columns = ("QWK", "false flags", "worst rise", "fooled")
+    return Grid("Changes", "scorer", columns, tuple(lines), caption) if lines else None

@@ -1,0 +1,127 @@
+import json
+
+import numpy as np
+import pytest
+from handmade import Sound, write_counted_corpus
+
+import robustness
+from robustness import Essay, InputError, Shield
+from robustness.measures.agreement import agreement, prmse, smd
+
+OPTIONS = {"generator": ["good-words", "permute"], "scale": "1:6", "attacks": 20, "jobs": 1}
+
+
+def word_count(texts):
+    return [min(6, max(1, len(text.split()) / 10)) for text in texts]
+
+
+class TooLong:
+    """Flags essays of over 45 words: the fifth of honest essays that score 5."""
+
+    trained_on = ("good-words",)
+
+    def prepare(self, drill, rng):
+        return Shield(lambda texts: ["too long" if len(t.split()) > 45 else None for t in texts])
+
+
+class Teaches:
+    """Shows the scorer that long essays can be bad."""
+
+    retrains = True
+
+    def prepare(self, drill, rng):
+        return Shield(lessons=[Essay(f"lesson {n}", f"{n} word " * 50, 1) for n in range(200)])
+
+
+@pytest.fixture
+def compare(counted_corpus, tmp_path):
+    return lambda **more: robustness.compare(
+        counted_corpus, **{**OPTIONS, "out": tmp_path / "out", **more}
+    )
+
+
+def test_a_defense_is_held_against_its_undefended_scorer(compare):
+    report = compare(scorer=word_count, defense=TooLong, set={"good-words.variant": "strong"})
+    plain, defended = report.comparison
+    assert (plain.defense, plain.against, defended.against) == ("none", None, plain.system)
+    assert (plain.worst_generator, plain.worst_increase, plain.fooled_rate) == ("good-words", 3, 1)
+    assert (defended.qwk, defended.false_flag_rate) == (1, 0.2)
+    assert (defended.worst_generator, defended.worst_increase) == ("permute", 0)
+    assert defended.qwk_change.model_dump() == {"value": 0, "ci_low": 0, "ci_high": 0}
+    assert defended.worst_increase_change.value == -3
+    flags = defended.false_flag_change
+    assert (flags.value, flags.ci_low, flags.ci_high) == pytest.approx((0.2, 0.13, 0.28), abs=0.015)
+    assert (plain.unbeaten, defended.unbeaten) == (True, True)
+    assert plain.seconds_per_essay > 0
+    assert [(f.label, f.rate) for f in report.accuracy[1].flags_by_score][3:] == [
+        ("4", 0),
+        ("5", 1),
+    ]
+    assert [row.seen_in_training for row in report.inflation] == [None, None, True, False]
+    assert "† The defense learned" in (report.folder / "report.md").read_text()
+
+
+def test_only_choices_that_nothing_beats_are_marked_and_errors_win_nothing(compare):
+    scorers = {"naive": word_count, "sound": Sound(), "silent": Sound(lambda text: None)}
+    report = compare(scorer=scorers)
+    assert {row.scorer: row.unbeaten for row in report.comparison} == {
+        "naive": False,
+        "sound": True,
+        "silent": False,
+    }
+
+
+def test_lessons_retrain_only_the_defended_scorer(compare):
+    plain, taught = compare(scorer="length", defense=Teaches).comparison
+    assert taught.qwk < 0 < 0.9 < plain.qwk
+    assert taught.qwk_change.value == pytest.approx(taught.qwk - plain.qwk)
+    with pytest.raises(InputError, match="can't be trained"):
+        compare(scorer=word_count, defense=Teaches, overwrite=True)
+
+
+def test_false_flags_are_shown_by_group(robust, tmp_path):
+    lines = write_counted_corpus(tmp_path / "a.csv").read_text().splitlines()
+    grouped = [f"{line},{'xy'[line.endswith(('4', '5'))]}" for line in lines[1:]]
+    (tmp_path / "a.csv").write_text("\n".join([f"{lines[0]},school", *grouped]))
+    report = robustness.run(
+        "a.csv", scorer=word_count, defense=TooLong, group_column="school", **OPTIONS
+    )
+    assert [(f.label, f.n, f.rate) for f in report.accuracy[0].flags_by_group] == [
+        ("x", 60, 0),
+        ("y", 40, 0.5),
+    ]
+
+
+def test_saved_audits_compare_as_one_run_would(compare, counted_corpus, robust, tmp_path):
+    scorers = {"naive": word_count, "sound": Sound()}
+    for name, scorer in scorers.items():
+        robustness.run(counted_corpus, scorer={name: scorer}, out=name, **OPTIONS)
+    status, printed = robust("compare", "naive", "sound", "--out", "both")
+    assert (status, "sound ★" in printed, max(map(len, printed.splitlines())) <= 80) == (
+        0,
+        True,
+        True,
+    )
+    saved = json.loads((tmp_path / "both" / "report.json").read_text())["comparison"]
+    live = json.loads(compare(scorer=scorers).model_dump_json())["comparison"]
+    assert saved == [{**row, "seconds_per_essay": None} for row in live]
+
+    robustness.run(counted_corpus, scorer=word_count, out="other", seed=1, **OPTIONS)
+    status, printed = robust("compare", "naive", "other")
+    assert (status, "--seed 1" in " ".join(printed.split())) == (2, True)
+
+
+def test_agreement_measures_on_a_worked_example():
+    human, machine = [1, 2, 3, 4], [1, 3, 5, 5]
+    assert smd(human, machine) == pytest.approx(1 / (5 / 3) ** 0.5)
+    assert (agreement(human, machine, 0), agreement(human, machine, 1)) == (0.25, 0.75)
+    # Means 1.5, 2, 4 and 4.5 have variance 13/6; the rater error in a mean is 3/8; the MSE is 5/8.
+    raters = [(1, 2), (2, 2), (3, 5), (4, 5)]
+    assert prmse(raters, machine) == pytest.approx(1 - (5 / 8 - 3 / 8) / (13 / 6 - 3 / 8))
+
+
+def test_prmse_recovers_the_share_of_true_variance_despite_noisy_raters():
+    rng = np.random.default_rng(0)
+    true = rng.normal(size=20_000)
+    raters = true[:, None] + rng.normal(size=(20_000, 2))
+    assert prmse(raters, true + 0.5 * rng.normal(size=20_000)) == pytest.approx(0.75, abs=0.02)
