@@ -1,0 +1,59 @@
+"""A model that tells an essay from shuffles of its own sentences."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+
+from robustness.data.essays import Essay
+from robustness.plugins.defense import Drill
+
+from .calibration import Floats, Suspicion
+from .order_cues import Orders, orders_of
+from .order_positions import learn_positions
+
+_TAUGHT_SHUFFLES = 4
+
+
+@dataclass(frozen=True)
+class Order:
+    """Suspects a text by the log-odds that its sentences were shuffled.
+
+    Each training essay stands against its own shuffles, so its quality and length teach nothing.
+    """
+
+    reason: str = "its sentences seem to be out of order"
+
+    def fit(self, drill: Drill, essays: Sequence[Essay], rng: Random) -> Suspicion:
+        from sklearn.linear_model import LogisticRegression
+
+        taught = [orders for essay in essays if (orders := orders_of(essay.text))]
+        if not taught:
+            return lambda texts: np.zeros(len(texts))
+        positions, unseen = learn_positions(taught)
+        rows = [
+            _features(*pair)[: 1 + _TAUGHT_SHUFFLES] for pair in zip(taught, unseen, strict=True)
+        ]
+        table = np.vstack(rows)
+        shuffled = np.tile(np.arange(1 + _TAUGHT_SHUFFLES) > 0, len(rows))
+        spread = table.std(axis=0) + 1e-6
+        model = LogisticRegression(C=0.1, class_weight="balanced", solver="newton-cholesky")
+        model.fit(table / spread, shuffled)
+        weights, bias = model.coef_[0] / spread, float(model.intercept_[0])
+
+        def odds(text: str) -> float:
+            if (orders := orders_of(text)) is None:
+                return 0.0
+            return float(_features(orders, positions.cues(orders))[0] @ weights) + bias
+
+        return lambda texts: np.array(list(map(odds, texts)), dtype=np.float64)
+
+
+def _features(essay: Orders, position_cues: Floats) -> Floats:
+    """For each order, how far each cue is above that of a shuffle, and how far it could be."""
+    cues = np.hstack([essay.cues, position_cues])
+    above, spread = cues - cues[1:].mean(axis=0), cues[1:].std(axis=0)
+    room = np.broadcast_to(spread, cues.shape)
+    length = np.full((len(cues), 1), np.log(len(essay.sizes)))
+    return np.hstack([above, above / (spread + 1e-6), room, length])

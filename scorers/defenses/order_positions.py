@@ -1,0 +1,56 @@
+"""Where in an essay each word and phrase tends to stand: "one day" early, "finally" late."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .order_cues import Floats, Indices, Orders
+
+_FOLDS = 5
+_PRIOR_SENTENCES = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Positions:
+    """The training `terms` in order, with a row of `leanings` for each: see `_slots`."""
+
+    terms: Indices
+    leanings: Floats
+
+    def cues(self, essay: Orders) -> Floats:
+        """For each order, how well its sentences suit their places."""
+        at = np.searchsorted(self.terms, essay.terms).clip(max=len(self.terms) - 1)
+        return _suitability(essay, self.leanings[at] * (self.terms[at] == essay.terms)[:, None])
+
+
+def learn_positions(essays: Sequence[Orders]) -> tuple[Positions, list[Floats]]:
+    """What all `essays` teach, and the cues of each by what the other folds teach."""
+    terms, column = np.unique(np.concatenate([e.terms for e in essays]), return_inverse=True)
+    lengths = [len(essay.terms) for essay in essays]
+    slots = np.vstack([np.repeat(_slots(len(e.sizes)), e.sizes, axis=0) for e in essays])
+    fold = np.repeat(np.arange(len(essays)) % _FOLDS, lengths)
+    cell, cells = column * _FOLDS + fold, len(terms) * _FOLDS
+    counts = np.bincount(cell, minlength=cells).reshape(len(terms), _FOLDS, 1)
+    totals = np.column_stack([np.bincount(cell, slot, cells) for slot in slots.T])
+    totals = totals.reshape(len(terms), _FOLDS, -1)
+    count, total = counts.sum(axis=1, keepdims=True), totals.sum(axis=1, keepdims=True)
+    unseen = ((total - totals) / (count - counts + _PRIOR_SENTENCES))[column, fold]
+    cues = list(map(_suitability, essays, np.split(unseen, np.cumsum(lengths)[:-1])))
+    return Positions(terms, (total / (count + _PRIOR_SENTENCES))[:, 0]), cues
+
+
+def _slots(sentences: int) -> Floats:
+    """A row for each place: how late and how central it is, and whether it opens or closes."""
+    place = np.arange(sentences)
+    late = np.linspace(-1, 1, sentences)
+    slots = np.column_stack([late, np.abs(late), place == 0, place == sentences - 1])
+    centred: Floats = slots - slots.mean(axis=0)
+    return centred
+
+
+def _suitability(essay: Orders, leanings: Floats) -> Floats:
+    starts = np.cumsum(essay.sizes) - essay.sizes
+    sentences = np.add.reduceat(leanings, starts) / np.sqrt(essay.sizes)[:, None]
+    cues: Floats = (sentences[essay.orders] * _slots(len(starts))).sum(axis=1)
+    return cues
