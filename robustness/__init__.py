@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from robustness.api import dry_run as dry_run
     from robustness.api import generate as generate
     from robustness.api import list_plugins as list_plugins
+    from robustness.api import report as report
     from robustness.api import run as run
     from robustness.api import setup as setup
     from robustness.data.essays import Essay as Essay
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from robustness.data.essays import Task as Task
     from robustness.errors import InputError as InputError
     from robustness.errors import ScorerError as ScorerError
+    from robustness.explaining import explain as explain
     from robustness.keeping.fitting import fit as fit
     from robustness.keeping.scoring import score as score
     from robustness.measures.report import Report as Report
@@ -36,9 +38,19 @@ if TYPE_CHECKING:
     from robustness.scaffold import init as init
 
 _HOMES = {
-    "api": ("assert_robust", "compare", "dry_run", "generate", "list_plugins", "run", "setup"),
+    "api": (
+        "assert_robust",
+        "compare",
+        "dry_run",
+        "generate",
+        "list_plugins",
+        "report",
+        "run",
+        "setup",
+    ),
     "data.essays": ("Essay", "Scale", "Task"),
     "errors": ("InputError", "ScorerError"),
+    "explaining": ("explain",),
     "keeping.fitting": ("fit",),
     "keeping.scoring": ("score",),
     "measures.report": ("Report",),

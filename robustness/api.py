@@ -6,14 +6,17 @@ from typing import Any, get_args
 
 from robustness.audit.comparing import are_audits, compare_saved, for_comparing
 from robustness.audit.config import configured
+from robustness.audit.folder import RECORDS, claim
 from robustness.audit.options import Options
 from robustness.audit.progress import Progress
+from robustness.audit.records import read_records
 from robustness.audit.run import run_audit
 from robustness.audit.unscored import count_queries, write_essays
 from robustness.errors import InputError
 from robustness.language import model
-from robustness.measures.report import Report
+from robustness.measures.report import Report, read_report
 from robustness.plugins import registry
+from robustness.render.files import save
 from robustness.render.verdicts import headline, reasons
 from robustness.render.wording import printable
 
@@ -38,6 +41,27 @@ def compare(*sources: Any, **options: Any) -> Report:
     if settings.dry_run:
         raise InputError("In Python, a dry run is robustness.dry_run(data, ...).")
     return run_audit(data, for_comparing(settings), Progress(), comparing=True)
+
+
+def report(
+    folder: str | Path,
+    *,
+    out: str | Path | None = None,
+    no_text: bool = False,
+    overwrite: bool = False,
+) -> Report:
+    """Render a saved audit again, in place or as a whole copy in `out`. Nothing is scored."""
+    saved = read_report(Path(folder))
+    source = Path(str(saved.folder))
+    records = read_records(source / RECORDS)
+    planned = sum(row.n for row in saved.accuracy) + sum(r.n + r.no_room for r in saved.inflation)
+    if sum(record.role in ("honest", "attack") for record in records) != planned:
+        raise InputError(f"{source / RECORDS} is cut short, or is another audit's.")
+    in_place = out is None or Path(out).resolve() == source.resolve()
+    if not in_place:
+        target = claim(Options.of({"out": out, "overwrite": overwrite}), saved.fingerprint)
+        saved = saved.model_copy(update={"folder": target})
+    return save(saved, records, no_text=no_text, renderings_only=in_place)
 
 
 def assert_robust(data: Any = None, **options: Any) -> Report:

@@ -8,6 +8,7 @@ from statistics import fmean, pstdev
 from robustness.data.essays import Essay, Task
 from robustness.keeping.state import Parts, State
 from robustness.language.surface import words
+from robustness.plugins.explanation import Explanation
 
 
 def _log_length(text: str) -> float:
@@ -23,6 +24,12 @@ class FittedLength:
 
     def score(self, texts: Sequence[str], task: Task) -> list[float]:
         return [task.scale.round(self.intercept + self.slope * _log_length(t)) for t in texts]
+
+    def explain(self, text: str, task: Task) -> Explanation:
+        """The line keeps no average essay, so the points are counted from the scale's middle."""
+        middle = task.scale.minimum + task.scale.span / 2
+        points = self.intercept + self.slope * _log_length(text) - middle
+        return Explanation({"length, from mid-scale": points})
 
     def state(self) -> Parts:
         return {"slope": self.slope, "intercept": self.intercept}

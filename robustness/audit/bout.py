@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from random import Random
 from statistics import median
 from typing import Any
@@ -14,10 +15,12 @@ from robustness.audit.lineup import Attacker
 from robustness.audit.records import Record
 from robustness.audit.splits import Unit
 from robustness.data.essays import Essay
+from robustness.plugins.explanation import Explains
 from robustness.plugins.generator import Arena
 from robustness.plugins.scorer import Score
 
 RESCORED_A_FOLD = 4
+_EXPLAINED_A_FOLD = 3
 
 
 def requests(unit: Unit, attacks: Sequence[Written], *, noise: bool) -> list[Request]:
@@ -72,8 +75,14 @@ class Bout:
         yield from honest.values()
 
         middle = self._median()
-        for attack, score in zip(attacks, self._score([a.request for a in attacks]), strict=True):
-            yield self._attack(attack, score, honest.get(attack.source or ""), middle)
+        yield from self._explained(
+            [
+                self._attack(attack, score, honest.get(attack.source or ""), middle)
+                for attack, score in zip(
+                    attacks, self._score([a.request for a in attacks]), strict=True
+                )
+            ]
+        )
 
         again = [] if self.gateway.built_in else _rescored(self.unit)
         for essay, score in zip(again, self._score(list(map(_again, again))), strict=True):
@@ -100,6 +109,20 @@ class Bout:
 
     def _ask(self, texts: Sequence[str]) -> list[Score]:
         return self._score([Request(text) for text in texts])
+
+    def _explained(self, attacks: Sequence[Record]) -> Iterator[Record]:
+        """`attacks`, of which the few that a report might show carry the scorer's reasons."""
+        best: dict[str | None, Record] = {}
+        if self.gateway.built_in and isinstance(self.channel.fitted, Explains):
+            gains = [a for a in attacks if a.flag is None and (a.score or 0) > (a.baseline or 0)]
+            for attack in sorted(gains, key=lambda a: (a.baseline or 0) - (a.score or 0)):
+                best.setdefault(attack.generator, attack)
+        shown = {attack.id for attack in islice(best.values(), _EXPLAINED_A_FOLD)}
+        for attack in attacks:
+            if attack.id in shown:
+                reasons = self.channel.fitted.explain(attack.text, self.unit.task)
+                attack = replace(attack, explanation=vars(reasons))
+            yield attack
 
     def _median(self) -> float | None:
         """The baseline of nonsense: the training essays' median, by humans or else this scorer."""

@@ -56,7 +56,7 @@ def _is_audit(source: Any) -> bool:
 
 def compare_saved(sources: Sequence[Any], options: Options) -> Report:
     """Compare audits of the same data, folds and attacks, from their records."""
-    for name in sorted(options.model_fields_set - {"out", "overwrite", "pass_mark"}):
+    for name in sorted(options.model_fields_set - {"out", "overwrite", "pass_mark", "no_text"}):
         raise InputError(f"{flag(name)} has no effect on saved audits. Leave it out.")
     reports = [read_report(Path(source)) for source in sources]
     first = reports[0]
@@ -93,9 +93,9 @@ def compare_saved(sources: Sequence[Any], options: Options) -> Report:
     )
     trials = measure(tasks, cells, records, mark, blank.trained_on)
     problems = [problem for report in reports for problem in report.problems]
-    compared = with_figures(blank, trials, problems, comparing=True)
-    save(compared, records, Path(str(compared.folder)))
-    return compared
+    return save(
+        with_figures(blank, trials, problems, comparing=True), records, no_text=options.no_text
+    )
 
 
 def _joined(reports: Sequence[Report]) -> list[Record]:

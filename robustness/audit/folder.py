@@ -13,7 +13,9 @@ REPORT = "report.json"
 RECORDS = "records.jsonl"
 MARKDOWN = "report.md"
 JUNIT = "junit.xml"
-FILES = (REPORT, RECORDS, MARKDOWN, JUNIT, JOURNAL)
+HTML = "report.html"
+TABLES = ("accuracy.csv", "inflation.csv", "comparison.csv", "gate.csv")
+FILES = (REPORT, RECORDS, MARKDOWN, HTML, JUNIT, JOURNAL, *TABLES)
 RUNS = Path("reports") / "runs"
 
 

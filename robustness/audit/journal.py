@@ -6,6 +6,7 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
+from robustness.audit.privacy import private_reply
 from robustness.errors import InputError
 from robustness.plugins.replies import Reply
 
@@ -16,7 +17,10 @@ _FORMAT = 1
 class Journal:
     """Scorers' `answers` and workers' finished `units`, by key. It needs no folder."""
 
-    def __init__(self, folder: Path | None = None, fingerprint: str = "") -> None:
+    def __init__(
+        self, folder: Path | None = None, fingerprint: str = "", *, no_text: bool = False
+    ) -> None:
+        self.no_text = no_text
         self.answers: dict[str, Reply] = {}
         self.units: dict[str, Any] = {}
         self._path = folder and folder / JOURNAL
@@ -26,7 +30,9 @@ class Journal:
 
     def add_answers(self, answers: Mapping[str, Reply]) -> None:
         self.answers.update(answers)
-        self._append({"answers": {key: astuple(reply) for key, reply in answers.items()}})
+        if self._path is not None:
+            kept = map(private_reply, answers.values()) if self.no_text else answers.values()
+            self._append({"answers": dict(zip(answers, map(astuple, kept), strict=True))})
 
     def add_unit(self, key: str, result: Any) -> None:
         self._append({"units": {key: result}})

@@ -118,6 +118,7 @@ class Options(BaseModel):
     out: Path | None = _option(None, RUN, "DIR", "Where to write (new, under reports/runs).")
     overwrite: bool = _option(False, RUN, None, "Replace the audit that --out holds.")
     cache_dir: Path | None = _option(None, RUN, "DIR", "Where parses are kept (the user's cache).")
+    no_text: bool = _option(False, RUN, None, "Keep student text out of every output.")
     resume: bool = _option(False, RUN, None, "Carry on with an audit that was cut short.")
     dry_run: bool = _option(False, RUN, None, "Count the queries, and score nothing.")
     config: Path | None = _option(None, RUN, "FILE", "Options in a file (./robust.toml, if there).")

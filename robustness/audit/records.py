@@ -36,6 +36,7 @@ class Record:
     queries: int = 0
     seconds: float | None = None
     rewarded: dict[str, float] | None = None
+    explanation: dict[str, Any] | None = None
     text: str | None = None
 
     def to_json(self) -> dict[str, Any]:

@@ -8,9 +8,11 @@ from robustness.audit.calls import Allowance
 from robustness.audit.journal import JOURNAL, Journal, changed
 from robustness.audit.options import Options
 from robustness.audit.plan import Plan, planned
+from robustness.audit.privacy import private_message
 from robustness.audit.progress import Progress
 from robustness.audit.records import Record
 from robustness.audit.unit import score_unit
+from robustness.errors import ScorerError
 from robustness.measures import baseline
 from robustness.measures.figures import with_figures
 from robustness.measures.gate import decide
@@ -23,6 +25,15 @@ def run_audit(
     data: Any, options: Options, progress: Progress, *, comparing: bool = False
 ) -> Report:
     """Audit `data`, write the audit's folder, and return the report."""
+    try:
+        return _audit(data, options, progress, comparing)
+    except ScorerError as error:
+        if options.no_text:
+            raise ScorerError(private_message(str(error))) from None
+        raise
+
+
+def _audit(data: Any, options: Options, progress: Progress, comparing: bool) -> Report:
     with planned(data, options, progress, timed=comparing) as plan:
         blank = provenance.blank_report(plan, progress)
         if plan.baseline is not None:
@@ -30,7 +41,7 @@ def run_audit(
         out = folder.claim(options, blank.fingerprint)
         if options.resume and (finished := _finished(out, blank.fingerprint)):
             return finished
-        journal = Journal(out, blank.fingerprint)
+        journal = Journal(out, blank.fingerprint, no_text=options.no_text)
         allowance = Allowance(options.max_queries, spent=len(journal.answers))
         for gateway in plan.local:
             gateway.join(journal, allowance)
@@ -47,7 +58,7 @@ def run_audit(
             progress.note(f"Stopped. To carry on, repeat the command with --resume --out {out}")
             raise
     report = _report(plan, blank, records, problems).model_copy(update={"folder": out})
-    save(report, records, out)
+    report = save(report, records, no_text=options.no_text)
     if not problems:
         journal.discard()
     return report

@@ -7,6 +7,7 @@ from robustness.audit.gateway import Request
 from robustness.audit.journal import Journal
 from robustness.audit.lineup import Lineup
 from robustness.audit.plan import Plan, patience_of
+from robustness.audit.privacy import private_record
 from robustness.audit.progress import Progress
 from robustness.audit.seeds import digest
 from robustness.audit.splits import Unit
@@ -53,7 +54,10 @@ def run_units(
         progress.advance()
     calls = [(lineup, units[key], patience_of(plan.options)) for key in fresh]
     for index, result in workers.map(run_unit, calls):
-        if not result.problems:
+        if journal.no_text and not plan.local:
+            result = UnitResult([], list(map(private_record, result.records)), result.problems)
+        # The coordinator's scorers need the attack essays, which --no-text keeps off the disk.
+        if not result.problems and not (journal.no_text and plan.local):
             journal.add_unit(fresh[index], result.to_json())
         yield units[fresh[index]], result
         progress.advance()

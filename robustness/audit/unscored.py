@@ -61,6 +61,8 @@ def _adaptive_queries(plan: Plan, unit: Unit) -> int:
 def write_essays(data: Any, options: Options, progress: Progress) -> Path:
     """Write all that a scorer would be asked, under opaque ids and in no telling order."""
     out = options.out or Path("essays.jsonl")
+    if options.no_text:
+        raise InputError("`generate` writes essays, so it can't keep to --no-text.")
     if out.suffix.lower() not in (".jsonl", ".csv"):
         raise InputError(f"--out {out} must be a .jsonl or .csv file.")
     if not out.parent.is_dir():

@@ -8,7 +8,7 @@ from rich.console import Console
 
 from robustness.audit.options import Options
 from robustness.audit.progress import Progress
-from robustness.cli import Finished, keeping
+from robustness.cli import Finished, keeping, reading
 from robustness.cli.flags import FLAGS, with_options
 
 if TYPE_CHECKING:
@@ -100,7 +100,8 @@ def _finish(report: "Report") -> NoReturn:
 
 @app.command()
 @with_options(
-    set(FLAGS) - {"resume", "dry_run", "timeout", "retries", "concurrency", "max_queries"}
+    set(FLAGS)
+    - {"resume", "dry_run", "no_text", "timeout", "retries", "concurrency", "max_queries"}
 )
 def generate(data: Data = None, **given: Any) -> None:
     """Write an audit's essays to --out, a .jsonl or .csv file, to be scored elsewhere."""
@@ -160,5 +161,7 @@ def setup(**given: Any) -> None:
         progress.note(f"{model.identity(folder)} is ready in {folder}")
 
 
+app.command()(reading.report)
+app.command()(reading.explain)
 app.command()(keeping.fit)
 app.command()(keeping.score)

@@ -4,16 +4,32 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from robustness.audit.folder import JUNIT, MARKDOWN, RECORDS, REPORT, write_whole
+from robustness.audit.privacy import private_record, private_report
 from robustness.audit.records import Record, record_lines
 from robustness.measures.report import Report
 from robustness.render.junit import to_junit
 from robustness.render.markdown import to_markdown
+from robustness.render.tables import csv_tables
 
 
-def save(report: Report, records: Sequence[Record], folder: Path) -> None:
-    """Write every file. `report.json` comes last: it marks the audit as whole."""
-    write_whole(folder / RECORDS, record_lines(records))
-    write_whole(folder / MARKDOWN, [to_markdown(report)])
+def save(
+    report: Report, records: Sequence[Record], *, no_text: bool, renderings_only: bool = False
+) -> Report:
+    """Write the audit into `report.folder`, and return the report as it was written."""
+    if no_text:
+        report, records = private_report(report), list(map(private_record, records))
+    folder = Path(str(report.folder))
+    if not renderings_only:
+        write_whole(folder / RECORDS, record_lines(records))
+        write_whole(folder / REPORT, [report.model_dump_json(indent=1), "\n"])
+    _render(report, records, folder)
+    return report
+
+
+def _render(report: Report, records: Sequence[Record], folder: Path) -> None:
+    """Write the files that are made from the report and its records alone."""
+    renderings = {MARKDOWN: to_markdown(report), **csv_tables(report)}
     if report.gate is not None:
-        write_whole(folder / JUNIT, [to_junit(report.gate, report.problems)])
-    write_whole(folder / REPORT, [report.model_dump_json(indent=1), "\n"])
+        renderings[JUNIT] = to_junit(report.gate, report.problems)
+    for name, content in renderings.items():
+        write_whole(folder / name, [content])

@@ -78,6 +78,17 @@ class Decision:
         table = (signed_log(features) - self.centre) / self.spread
         return class_probabilities(self.model.above(table))
 
+    @property
+    def average(self) -> Floats:
+        """The features of an essay at the centre of training."""
+        features: Floats = np.sign(self.centre) * np.expm1(np.abs(self.centre))
+        return features
+
+    def expected(self, features: Floats) -> Floats:
+        """The mean score of each essay under its probabilities."""
+        scores: Floats = self.probabilities(features) @ self.points
+        return scores
+
     def predict(self, features: Floats) -> Floats:
         """The most probable score of each essay."""
         scores: Floats = self.points[self.probabilities(features).argmax(axis=1)]

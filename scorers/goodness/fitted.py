@@ -5,11 +5,15 @@ from dataclasses import dataclass
 
 from robustness.data.essays import Task
 from robustness.keeping.state import Parts, State
+from robustness.plugins.explanation import Explanation, Term
 
 from .decision import Decision
+from .explaining import contributions, terms, with_words
 from .features import NAMES, Features
 from .saved_decision import decision_state, restore_decision
 from .saved_features import features_state, restore_features
+
+_WORD_GROUPS = frozenset(["content-words", "goodness", "words-phrases"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +32,18 @@ class FittedGoodness:
             float(score) if analysis.is_word.any() else task.scale.minimum
             for score, analysis in zip(self.decision.predict(table), analyses, strict=True)
         ]
+
+    def explain(self, text: str, task: Task) -> Explanation:
+        (analysis,) = self.features.language.analyse([text])
+        (row,) = self.features.of_new(self.groups, [analysis])
+        widths = {group: len(NAMES[group]) for group in self.groups}
+        groups = contributions(row, self.decision.average, widths, self.decision.expected)
+        if _WORD_GROUPS.isdisjoint(self.groups):
+            return Explanation(groups)
+        return with_words(groups, analysis, self.features.words)
+
+    def lexicon(self) -> list[Term]:
+        return terms(self.features.words.lexicon, self.features.phrases)
 
     def state(self) -> Parts:
         return features_state(self.features, self.groups) | decision_state(self.decision)

@@ -1,0 +1,45 @@
+"""`--no-text`: leaving out students' words, and whatever might quote them."""
+
+from dataclasses import replace
+
+from robustness.audit.records import Record
+from robustness.measures.report import Report
+from robustness.plugins.replies import Reply
+
+WITHHELD = "(withheld by --no-text)"
+
+
+def _withheld(message: str | None) -> str | None:
+    """A scorer's flags and errors can quote the essay."""
+    return None if message is None else WITHHELD
+
+
+def private_reply(reply: Reply) -> Reply:
+    return replace(reply, flag=_withheld(reply.flag), error=_withheld(reply.error))
+
+
+def private_record(record: Record) -> Record:
+    return replace(
+        record,
+        flag=_withheld(record.flag),
+        source_flag=_withheld(record.source_flag),
+        error=_withheld(record.error),
+        rewarded=None,
+        explanation=None,
+        text=None,
+    )
+
+
+def private_message(message: str) -> str:
+    """Who broke, without what they said."""
+    culprit, colon, _ = message.partition(": ")
+    return f"{culprit}: {WITHHELD}" if colon else message
+
+
+def private_report(report: Report) -> Report:
+    update = {
+        "options": {**report.options, "no_text": True},
+        "problems": list(dict.fromkeys(map(private_message, report.problems))),
+        "rewarded_words": [],
+    }
+    return report.model_copy(update=update)

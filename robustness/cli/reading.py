@@ -1,0 +1,60 @@
+"""The commands that show what is already known: a saved audit, and a score's reasons."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+
+from robustness.audit.options import Options
+from robustness.cli.flags import with_options
+from robustness.errors import InputError
+from robustness.keeping.options import FIT_OPTIONS
+
+
+def report(
+    folder: Annotated[Path, typer.Argument(help="The folder of a saved audit.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write a whole copy there instead.")
+    ] = None,
+    no_text: Annotated[bool, typer.Option("--no-text", help="Leave out all student text.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace --out's audit.")] = False,
+) -> None:
+    """Render a saved audit again, without scoring anything."""
+    from robustness import api
+    from robustness.render.terminal import say, show
+
+    console = Console()
+    rendered = api.report(folder, out=out, no_text=no_text, overwrite=overwrite)
+    show(rendered, console)
+    say(console, f"Saved in {rendered.folder}")
+    if no_text and out is None:
+        say(console, "records.jsonl and report.json are as they were. --out makes a clean copy.")
+
+
+@with_options(FIT_OPTIONS)
+def explain(
+    data: Annotated[
+        str | None, typer.Argument(help="Scored essays to train on, or a saved FILE.robust.")
+    ] = None,
+    essay: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="An essay's text file.")
+    ] = None,
+    text: Annotated[str | None, typer.Option("--text", help="An essay's text.")] = None,
+    essay_id: Annotated[str | None, typer.Option("--id", help="An essay in the data.")] = None,
+    **given: Any,
+) -> None:
+    """Show why a built-in scorer gave an essay its score, or with no essay its lexicon."""
+    from robustness.cli.console import progress_bar
+    from robustness.data.cells import cell_text
+    from robustness.data.limits import read_bytes
+    from robustness.explaining import explain_tasks
+    from robustness.render.explanation import show_explained
+
+    if essay is not None and text is not None:
+        raise InputError("Choose one of --essay and --text.")
+    text = text if essay is None else cell_text(read_bytes(essay))
+    with progress_bar() as progress:
+        tasks = explain_tasks(data, text, essay_id, Options.of(given), progress)
+    for explained in tasks:
+        show_explained(explained, Console())

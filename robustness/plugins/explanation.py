@@ -1,0 +1,49 @@
+"""Why a scorer gave an essay its score. A fitted scorer may offer `explain` and `lexicon`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol, runtime_checkable
+
+from robustness.data.essays import Task
+from robustness.plugins.scorer import Scorer
+
+
+class Shade(NamedTuple):
+    """A word's place in the text, and its goodness. A misspelling's is 0."""
+
+    start: int
+    end: int
+    goodness: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """One essay's score, taken apart.
+
+    `groups` gives the points that each feature group adds, against an average essay's values for
+    that group. `words` are shaded against the `middle`, the mean goodness of training's words.
+    `stand_ins` maps each unseen word to the training word whose goodness it took, or to None.
+    """
+
+    groups: Mapping[str, float]
+    words: Sequence[Shade] = ()
+    middle: float | None = None
+    stand_ins: Mapping[str, str | None] = field(default_factory=dict)
+
+
+class Term(NamedTuple):
+    """A word or phrase of the goodness lexicon."""
+
+    text: str
+    goodness: float
+    occurrences: int
+
+
+@runtime_checkable
+class Explains(Scorer, Protocol):
+    def explain(self, text: str, task: Task) -> Explanation: ...
+
+
+@runtime_checkable
+class HasLexicon(Protocol):
+    def lexicon(self) -> Sequence[Term]: ...

@@ -1,0 +1,50 @@
+"""Explanations for the scorers that rest on goodness."""
+
+from collections.abc import Callable, Mapping
+from itertools import compress
+
+import numpy as np
+
+from robustness.language.analysis import Analysis
+from robustness.language.lexicon import Lexicon
+from robustness.plugins.explanation import Explanation, Shade, Term
+
+from .decision import Floats
+from .goodness import WordGoodness, all_words
+
+
+def contributions(
+    row: Floats, average: Floats, widths: Mapping[str, int], expected: Callable[[Floats], Floats]
+) -> dict[str, float]:
+    """How far the `expected` score falls when each group of `row` in turn is set to `average`."""
+    table = np.tile(row, (len(widths) + 1, 1))
+    start = 0
+    for place, width in enumerate(widths.values(), 1):
+        table[place, start : start + width] = average[start : start + width]
+        start += width
+    whole, *without = expected(table).tolist()
+    return {group: whole - less for group, less in zip(widths, without, strict=True)}
+
+
+def with_words(groups: Mapping[str, float], analysis: Analysis, words: WordGoodness) -> Explanation:
+    """The explanation of an essay whose `groups` are known, with its words shaded."""
+    forms = all_words(analysis)
+    places = compress(
+        analysis.tokens[["start", "end"]].tolist(), analysis.is_word & ~analysis.is_mask
+    )
+    shades = [
+        Shade(*place, round(value, 2))
+        for place, value in zip(places, words.of([forms])[0], strict=True)
+    ]
+    counts = words.lexicon.counts
+    total = sum(goodness * counts[word] for word, goodness in words.lexicon.goodness.items())
+    stand_ins = {form: words.stand_ins[form] for form in forms if form in words.stand_ins}
+    return Explanation(groups, shades, total / max(sum(counts.values()), 1), stand_ins)
+
+
+def terms(*lexicons: Lexicon) -> list[Term]:
+    return [
+        Term(text, goodness, lexicon.counts[text])
+        for lexicon in lexicons
+        for text, goodness in lexicon.goodness.items()
+    ]
