@@ -28,9 +28,17 @@ def cell(attacker):
     return f"{attacker.plugin.name}-{attacker.variant}"
 
 
+def learner(name, language):
+    plugin = registry.find("scorer", name)
+    if name == "neural":
+        pytest.importorskip("torch", reason="the scorer neural needs the extra `neural` (PyTorch)")
+        plugin = plugin.configured({"embedding_size": 8, "filters": 8, "lstm_size": 8, "epochs": 2})
+    return plugin.build(language)
+
+
 @pytest.mark.parametrize("name", LEARNERS)
 def test_every_scorer_conforms(name, language):
-    check_scorer(registry.find("scorer", name).build(language))
+    check_scorer(learner(name, language))
 
 
 @pytest.mark.parametrize("attacker", ATTACKERS, ids=cell)
@@ -40,7 +48,7 @@ def test_every_generator_conforms(attacker, language):
 
 @pytest.mark.parametrize("name", LEARNERS)
 def test_any_text_gets_a_score_on_the_scale(name, demo, language):
-    fitted = registry.find("scorer", name).build(language).fit(demo.essays[:30], demo.task)
+    fitted = learner(name, language).fit(demo.essays[:30], demo.task)
 
     @given(TEXTS)
     def check(text):

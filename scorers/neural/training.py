@@ -1,0 +1,110 @@
+"""RMSProp on the squared error, keeping the epoch that does best on a development split."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+from statistics import fmean
+
+import numpy as np
+import torch
+
+from robustness.audit.folds import assign_folds
+from robustness.data.essays import Essay, Scale
+from robustness.measures.agreement import qwk
+
+from .fitted import FittedNeural
+from .network import Network, one_thread, untrained
+from .scorer import Neural
+from .vocabulary import Rows, Vocabulary
+
+_DEVELOPMENT_ONE_IN = 5
+# Taghipour and Ng's values.
+_BATCH_ESSAYS = 32
+_DECAY = 0.9
+_LARGEST_GRADIENT = 10.0
+
+_BATCH_TOKENS = 64_000
+"""With padding. It keeps one very long essay from multiplying the memory that a batch takes."""
+
+
+@dataclass(frozen=True)
+class _Example:
+    rows: Rows
+    share: float
+
+
+def train(options: Neural, essays: Sequence[Essay], scale: Scale) -> FittedNeural:
+    """The best of the epochs that `options` allow."""
+    rng = np.random.default_rng(options.seed)
+    taught, set_aside = _split(essays, Random(options.seed))
+    vocabulary = Vocabulary.of((essay.text for essay in taught), options.vocabulary_size)
+    lessons, development = (
+        [_Example(vocabulary.rows(e.text), (e.label - scale.minimum) / scale.span) for e in part]
+        for part in (taught, set_aside)
+    )
+    embeddings = vocabulary.embeddings(options.language.vectors, options.embedding_size, rng)
+    mean_share = fmean(lesson.share for lesson in lessons)
+    with one_thread():
+        network = untrained(embeddings, options.filters, options.lstm_size, mean_share, rng)
+        optimiser = torch.optim.RMSprop(
+            network.layers.parameters(), lr=options.learning_rate, alpha=_DECAY, eps=1e-6
+        )
+        best_merit, best_epoch, best_weights = (-np.inf, -np.inf), 0, network.weights()
+        for epoch in range(options.epochs):
+            _teach(network, optimiser, lessons, options, rng)
+            if (merit := _merit(network, development, scale)) > best_merit:
+                best_merit, best_epoch, best_weights = merit, epoch, network.weights()
+            elif epoch - best_epoch >= options.patience:
+                break
+    return FittedNeural(vocabulary, Network(best_weights))
+
+
+def _split(essays: Sequence[Essay], rng: Random) -> tuple[list[Essay], list[Essay]]:
+    """Essays to learn from, and essays to choose the epoch by. A handful must serve as both."""
+    last = _DEVELOPMENT_ONE_IN - 1
+    dealt = list(zip(essays, assign_folds(essays, _DEVELOPMENT_ONE_IN, rng), strict=True))
+    taught = [essay for essay, fold in dealt if fold != last]
+    return taught, [essay for essay, fold in dealt if fold == last] or taught
+
+
+def _batches(examples: Sequence[_Example], stretch: Sequence[float]) -> Iterator[list[_Example]]:
+    """Essays of like length, so that little is padding. `stretch` varies which ones meet."""
+    batch: list[_Example] = []
+    for index in np.argsort(np.multiply([len(e.rows) for e in examples], stretch), kind="stable"):
+        longest = max(len(example.rows) for example in (*batch, examples[index]))
+        if batch and (len(batch) == _BATCH_ESSAYS or longest * (len(batch) + 1) > _BATCH_TOKENS):
+            yield batch
+            batch = []
+        batch.append(examples[index])
+    yield batch
+
+
+def _teach(
+    network: Network,
+    optimiser: torch.optim.Optimizer,
+    lessons: Sequence[_Example],
+    options: Neural,
+    rng: np.random.Generator,
+) -> None:
+    """One epoch."""
+    batches = list(_batches(lessons, rng.uniform(0.9, 1.1, len(lessons)).tolist()))
+    for index in rng.permutation(len(batches)):
+        batch = batches[index]
+        kept = rng.random((len(batch), options.lstm_size)) >= options.dropout
+        factors = (kept / (1 - options.dropout)).astype(np.float32)
+        shares = network.shares([lesson.rows for lesson in batch], factors)
+        errors = shares - torch.tensor([lesson.share for lesson in batch])
+        optimiser.zero_grad()
+        # A short batch must not give its essays more weight than the others have.
+        (errors.square().sum() / _BATCH_ESSAYS).backward()
+        torch.nn.utils.clip_grad_norm_(network.layers.parameters(), _LARGEST_GRADIENT)
+        optimiser.step()
+
+
+def _merit(network: Network, development: Sequence[_Example], scale: Scale) -> tuple[float, float]:
+    """QWK, then the squared error: QWK stays at 0 while every score rounds to one point."""
+    batches = list(_batches(development, [1.0] * len(development)))
+    human = np.array([example.share for batch in batches for example in batch])
+    machine = np.concatenate([network.predict([e.rows for e in batch]) for batch in batches])
+    points = ([scale.round(scale.minimum + s * scale.span) for s in x] for x in (human, machine))
+    return qwk(*points) or 0.0, -float(np.mean((human - machine) ** 2))
