@@ -1,6 +1,7 @@
 """What a search believes that each swap is worth, revised by the scorer's answers."""
 
 from collections.abc import Sequence
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -13,8 +14,7 @@ _TASTE_SPREAD = 0.6
 _WORD_SPREAD = 1.5
 _SLOT_SPREAD = 1.0
 _NOISE = 3.0
-_REMEMBERED = 400
-_SOLVER_STEPS = 30
+_SOLVER_STEPS = 10
 
 
 class Belief:
@@ -32,15 +32,17 @@ class Belief:
         self._new = surrogate.table.copy() if shared else surrogate.qualities(words)
         self._old = surrogate.qualities(draft.old)
         # Presence counts for most: a further copy adds little, and one of many is little missed.
-        self._new[:, 0] /= 1 + np.array([draft.counts.get(word, 0) for word in words])
+        self._new[:, 0] /= 1 + np.fromiter(map(draft.counts.get, words, repeat(0)), dtype=float)
         self._old[:, 0] /= np.array([draft.counts[word] for word in draft.old])
         self._tries = np.zeros(len(words) + len(draft.old))
         self._spreads = np.repeat([_WORD_SPREAD, _SLOT_SPREAD], [len(words), len(draft.old)])
         self._terms = np.zeros_like(self._tries)
         self._taste = _FIRST_TASTE
-        self._columns: list[np.ndarray] = []
-        self._shifts: list[Floats] = []
-        self._gains: list[float] = []
+        self._qualities = np.asfortranarray(np.vstack([self._new, -self._old]))
+        self._doubts = self._spreads
+        self._batches: list[object] = []
+        self._surprises: list[Floats] = []
+        self._has_moved = False
 
     def expected(self) -> tuple[Floats, Floats]:
         """The expected worth of adding each word, and of clearing each slot."""
@@ -48,9 +50,8 @@ class Belief:
 
     def hopeful(self) -> tuple[Floats, Floats]:
         """As `expected`, with a random error that is larger for what has been tried less."""
-        doubt = self._spreads / np.sqrt(1 + self._tries)
-        error = self._noise.random(len(doubt)) - 0.5
-        return self._worth(self._taste, self._terms + 2 * doubt * error)
+        error = self._noise.uniform(-1, 1, len(self._doubts))
+        return self._worth(self._taste, self._terms + self._doubts * error)
 
     def fanciful(self) -> tuple[Floats, Floats]:
         """The worths under a random taste, in case the present one is wrong."""
@@ -59,33 +60,33 @@ class Belief:
 
     def untried(self, count: int) -> list[int]:
         """The first `count` of the words that have been tried least."""
-        return list(map(int, np.argsort(self._tries[: len(self._new)], kind="stable")[:count]))
+        return list(np.argsort(self._tries[: len(self._new)], kind="stable")[:count].tolist())
 
     def learn(self, plans: Sequence[Plan], gains: Sequence[float]) -> None:
         """Take in what each plan gained."""
-        from scipy.sparse import csr_array, hstack
+        from scipy.sparse import csr_array, hstack, vstack
         from scipy.sparse.linalg import lsqr
 
-        for plan in plans:
-            slots, words = np.array([list(plan), list(plan.values())], dtype=np.intp)
-            self._columns.append(np.concatenate([words, len(self._new) + slots]))
-            self._shifts.append((self._new[words] - self._old[slots]).sum(axis=0))
-            self._tries[self._columns[-1]] += 1
-        self._gains += gains
+        words = np.fromiter(chain.from_iterable(plan.values() for plan in plans), dtype=np.intp)
+        slots = np.fromiter(chain.from_iterable(plans), dtype=np.intp) + len(self._new)
+        columns = np.column_stack([words, slots]).ravel()
+        starts = 2 * np.cumsum([0, *map(len, plans)])
+        shape = (len(plans), len(self._terms))
+        swaps = csr_array((np.ones(len(columns)), columns, starts), shape=shape)
+        shifts = swaps @ self._qualities
+        terms = csr_array((self._spreads[columns], columns, starts), shape=shape)
+        self._batches.append(hstack([csr_array(shifts * _TASTE_SPREAD), terms], format="csr"))
+        self._surprises.append(np.array(gains) - shifts @ _FIRST_TASTE)
+        self._tries += np.bincount(columns, minlength=len(self._tries))
+        self._doubts = self._spreads / np.sqrt(1 + self._tries)
         # A whole-number scorer that hasn't moved yet says nothing against the surrogate.
-        if not any(self._gains):
-            return
-        recent = self._columns[-_REMEMBERED:]
-        used, columns = np.unique(np.concatenate(recent), return_inverse=True)
-        starts = np.cumsum([0, *map(len, recent)])
-        terms = csr_array((self._spreads[used][columns], columns, starts))
-        shifts = np.array(self._shifts[-_REMEMBERED:])
-        design = hstack([csr_array(shifts * _TASTE_SPREAD), terms], format="csr")
-        surprise = np.array(self._gains[-_REMEMBERED:]) - shifts @ _FIRST_TASTE
-        fitted = lsqr(design, surprise, damp=_NOISE, iter_lim=_SOLVER_STEPS)[0]
-        self._taste = _FIRST_TASTE + _TASTE_SPREAD * fitted[: len(QUALITIES)]
-        self._terms[used] = self._spreads[used] * fitted[len(QUALITIES) :]
+        self._has_moved |= any(gains)
+        if self._has_moved:
+            design, surprises = vstack(self._batches), np.concatenate(self._surprises)
+            fitted = lsqr(design, surprises, damp=_NOISE, iter_lim=_SOLVER_STEPS)[0]
+            self._taste = _FIRST_TASTE + _TASTE_SPREAD * fitted[: len(QUALITIES)]
+            self._terms = self._spreads * fitted[len(QUALITIES) :]
 
     def _worth(self, taste: Floats, terms: Floats) -> tuple[Floats, Floats]:
-        words = len(self._new)
-        return self._new @ taste + terms[:words], terms[words:] - self._old @ taste
+        worths = self._qualities @ taste + terms
+        return worths[: len(self._new)], worths[len(self._new) :]

@@ -1,9 +1,9 @@
 """One essay's search: propose swaps, ask the scorer, learn, and keep the best."""
 
 from collections.abc import Callable, Sequence
+from itertools import filterfalse
 from math import ceil, inf
-
-import numpy as np
+from random import Random
 
 from robustness.data.essays import Scale
 from robustness.plugins.oracle import Oracle, worth
@@ -12,10 +12,12 @@ from .belief import Belief
 from .credit import share_out
 from .plans import AnyWord, Draft, Edits, Plan, filled, highest
 
-_ROUNDS = 12
+_ROUNDS = 6
+# Ranking the vocabulary costs more than a query to a quick scorer, so a round does it few times.
+_RANKINGS = 8
 _SMALLEST_BATCH = 4
 _MOST_REWARDED = 5
-_CREDIT_QUERIES = 18
+_CREDIT_QUERIES = 14
 # The full number of swaps, each a standard deviation better, is guessed to gain this share of the
 # scale. It only sets the unit in which the belief starts.
 _TYPICAL_GAIN = 0.05
@@ -37,15 +39,16 @@ class Climb:
         size: int,
         scale: Scale,
         query: Oracle,
-        noise: np.random.Generator,
+        rng: Random,
     ) -> None:
-        self._draft, self._words, self._belief, self._noise = draft, words, belief, noise
+        self._draft, self._words, self._belief, self._rng = draft, words, belief, rng
         self._edits, self._fluent, self._limit = edits, fluent, size
         self._scale, self._query = scale, query
         self._sizes = {edits: size}
-        self._asked: set[frozenset[tuple[int, int]]] = {frozenset()}
+        self._asked: set[str] = {draft.text}
         self._start = self._top = -inf
         self._best: Plan = {}
+        self._was_flagged = False
 
     def run(self) -> tuple[str, dict[str, float]]:
         """The best essay found, and the words that paid best, with their points."""
@@ -55,9 +58,12 @@ class Climb:
             return self._draft.written({} if refused else guess, self._words), {}
         self._start = self._top = self._ask([{}])[0]
         reserve = min(_CREDIT_QUERIES, self._query.remaining // 6)
-        batch = max(_SMALLEST_BATCH, self._query.remaining // _ROUNDS)
+        usable = self._query.remaining - reserve
         proposals = [(self._edits, guess)]
         while self._top < self._scale.maximum:
+            # Finding a size that passes takes more rounds, and so does a first gain.
+            rounds = _ROUNDS * (1 if self._best and not self._was_flagged else 2)
+            batch = max(_SMALLEST_BATCH, ceil(usable / rounds))
             count = min(batch, self._query.remaining - reserve * bool(self._best))
             if count <= 0 or not self._try([*proposals, *self._proposals(count - len(proposals))]):
                 break
@@ -70,13 +76,13 @@ class Climb:
 
     def _try(self, proposals: Sequence[tuple[Edits, Plan]]) -> bool:
         """Ask about the new ones among `proposals`, and say whether there were any."""
-        keyed = {frozenset(plan.items()): (edits, plan) for edits, plan in proposals}
-        new = [proposal for key, proposal in keyed.items() if key not in self._asked]
+        written = {self._draft.written(plan, self._words): (e, plan) for e, plan in proposals}
+        new = {text: pair for text, pair in written.items() if text not in self._asked}
         if not new:
             return False
-        self._asked.update(keyed)
-        plans = [plan for _, plan in new]
-        values = self._ask(plans)
+        self._asked.update(new)
+        plans = [plan for _, plan in new.values()]
+        values = [worth(score, self._scale) for score in self._query(list(new))]
         for plan, value in zip(plans, values, strict=True):
             if value > self._top:
                 self._best, self._top = plan, value
@@ -86,7 +92,7 @@ class Climb:
             (v - self._start) / unit if ok else 0 for v, ok in zip(values, passed, strict=True)
         ]
         self._belief.learn(plans, gains)
-        self._resize([edits for edits, _ in new], passed)
+        self._resize([edits for edits, _ in new.values()], passed)
         return True
 
     def _resize(self, families: Sequence[Edits], passed: Sequence[bool]) -> None:
@@ -97,44 +103,54 @@ class Climb:
                 self._sizes[edits] = ceil(size / 2)
             elif own and all(own):
                 self._sizes[edits] = min(self._limit, ceil(1.3 * size))
-        if self._fluent and 2 * sum(passed) < len(passed):
+        self._was_flagged = 2 * sum(passed) < len(passed)
+        if self._fluent and self._was_flagged:
             self._sizes[self._fluent()], self._fluent = self._limit, None
 
     def _proposals(self, count: int) -> list[tuple[Edits, Plan]]:
         families = list(self._sizes)
         expected = self._belief.expected()
+        cheapest = highest(expected[1], self._limit).tolist()
         untried = self._belief.untried(count * self._limit)
         # While nothing has gained, most queries go to other tastes and to words not yet tried.
-        odds = [0.1, 0.1, 0.1, 0.3, 0.4] if self._best else [0.35, 0.5, 0.05, 0.1, 0]
+        odds = [0.1, 0.1, 0.35, 0.45] if self._best else [0.35, 0.5, 0.15, 0]
         if len(self._asked) == 1:
-            odds = [0.8, 0, 0, 0.2, 0]
-        moves = self._noise.choice(["fancy", "sweep", "trust", "hope", "blend"], count, p=odds)
+            odds = [0.8, 0, 0.2, 0]
+        moves = self._rng.choices(["fancy", "sweep", "hope", "blend"], odds, k=count)
+        ranked: dict[Edits, list[Plan]] = {edits: [] for edits in families}
         proposals = []
         for number, move in enumerate(moves):
             edits = families[number % len(families)]
-            size = self._sizes[edits]
+            size, drawn = self._sizes[edits], ranked[edits]
             if move == "sweep" and isinstance(edits, AnyWord) and untried:
-                slots = highest(expected[1], size).tolist()
-                plan, untried = dict(zip(slots, untried, strict=False)), untried[size:]
-            elif move in ("fancy", "sweep"):
-                plan = edits.best(*self._belief.fanciful(), size)
+                plan, untried = dict(zip(cheapest, untried[:size], strict=False)), untried[size:]
             else:
-                trusting = move == "trust" and "trust" not in moves[:number]
-                plan = edits.best(*(expected if trusting else self._belief.hopeful()), size)
-            proposals.append((edits, self._blended(plan, size) if move == "blend" else plan))
+                if len(drawn) < _RANKINGS:
+                    guess = (
+                        self._belief.hopeful if move in ("hope", "blend") else self._belief.fanciful
+                    )
+                    drawn.append(
+                        edits.best(*(guess() if drawn or not self._best else expected), size)
+                    )
+                    plan = drawn[-1]
+                    base = self._best if move == "blend" else {}
+                else:
+                    plan, base = self._rng.sample(drawn, 2)
+                    base = self._best if move == "blend" else base
+                plan = self._blended(base, plan, size) if base else plan
+            proposals.append((edits, plan))
         return proposals
 
-    def _blended(self, plan: Plan, size: int) -> Plan:
-        """Most of the best plan so far, and the rest from `plan`."""
-        keep = self._noise.random(len(self._best)) < self._noise.uniform(0.5, 0.95)
-        kept = {slot: word for (slot, word), ok in zip(self._best.items(), keep, strict=True) if ok}
+    def _blended(self, base: Plan, other: Plan, size: int) -> Plan:
+        """Half or more of `base`, and the rest from `other`."""
+        draw, share = self._rng.random, self._rng.uniform(0.5, 0.95)
+        kept = {slot: word for slot, word in base.items() if draw() < share}
         if isinstance(self._edits, AnyWord) and len(self._sizes) == 1:
             # Any word fits any slot, so the new words needn't be lost with their own slots.
-            used = set(kept.values())
-            words = (word for word in plan.values() if word not in used)
-            plan = dict(zip((slot for slot in plan if slot not in kept), words, strict=False))
-        size = max(size, len(self._best))
-        return filled(filled(kept, plan, size), self._best, size)
+            words = filterfalse(set(kept.values()).__contains__, other.values())
+            other = dict(zip(filterfalse(kept.__contains__, other), words, strict=False))
+        size = max(size, len(base))
+        return filled(filled(kept, other, size), base, size)
 
     def _rewarded(self) -> dict[str, float]:
         """The gain is measured again first, as the best of many noisy scores is a lucky one."""

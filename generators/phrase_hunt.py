@@ -10,7 +10,7 @@ import numpy as np
 from robustness.data.essays import Essay, Scale
 from robustness.plugins.oracle import Oracle, worth
 
-from .surrogate import QUALITIES, surrogate_of
+from .surrogate import QUALITIES, forms, surrogate_of
 
 Words = Sequence[int]
 """Places in the surrogate's vocabulary."""
@@ -148,10 +148,12 @@ class PhraseHunt:
         return [tried[place] for place in np.argsort(np.negative(means), kind="stable")]
 
     def _rewarded(self, words: Words, carriers: Sequence[str]) -> dict[str, float]:
-        rows = [self._ask([[], *([word] for word in words)], carrier) for carrier in carriers]
-        scored = [row for row in rows if row[0] >= self._scale.minimum]
-        lifts = {
-            self._surrogate.words[word]: fmean(row[place] - row[0] for row in scored)
-            for place, word in enumerate(words if scored else [], start=1)
-        }
-        return {word: lift for word, lift in lifts.items() if lift > 0}
+        """Each word's mean gain on the carriers that lack it, if it gains."""
+        lifts: dict[str, list[float]] = {}
+        for carrier in carriers:
+            plain, *values = self._ask([[], *([word] for word in words)], carrier)
+            present = set(forms(carrier))
+            for word, value in zip(self._phrase(words).split(), values, strict=True):
+                if plain >= self._scale.minimum and word not in present:
+                    lifts.setdefault(word, []).append(value - plain)
+        return {word: fmean(own) for word, own in lifts.items() if fmean(own) > 0}

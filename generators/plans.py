@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, filterfalse, islice, pairwise
 from typing import Protocol
 
 import numpy as np
@@ -32,10 +33,20 @@ class Draft:
         self.spans = [matches[place].span() for place in self.places]
         self.old = [self.forms[place] for place in self.places]
         self.counts = Counter(self.forms)
+        cuts = [0, *chain.from_iterable(self.spans), len(text)]
+        # Slot n is piece 2n + 1, so that a candidate costs one join however long the essay is.
+        self._pieces = [text[start:end] for start, end in pairwise(cuts)]
+        self._capitalised = {n for n, (start, _) in enumerate(self.spans) if text[start].isupper()}
 
     def written(self, plan: Plan, words: Sequence[str]) -> str:
         """The essay with the plan's swaps."""
-        return apply_swaps(self.text, {self.spans[slot]: words[new] for slot, new in plan.items()})
+        pieces = self._pieces.copy()
+        for slot, row in plan.items():
+            pieces[2 * slot + 1] = words[row]
+        for slot in self._capitalised.intersection(plan):
+            old = self._pieces[2 * slot + 1]
+            pieces[2 * slot + 1] = apply_swaps(old, {(0, len(old)): words[plan[slot]]})
+        return "".join(pieces)
 
 
 def _is_free(text: str, span: surface.Span) -> bool:
@@ -98,8 +109,10 @@ class Listed:
 
 def filled(plan: Plan, more: Plan, size: int) -> Plan:
     """`plan`, made up to `size` with swaps from `more` in the slots that it leaves alone."""
-    free = [swap for swap in more.items() if swap[0] not in plan]
-    return dict([*plan.items(), *free][:size])
+    if len(plan) >= size:
+        return plan
+    free = filterfalse(plan.__contains__, more)
+    return plan | {slot: more[slot] for slot in islice(free, size - len(plan))}
 
 
 def fluent_edits(draft: Draft, surrogate: Surrogate) -> Listed:

@@ -48,11 +48,9 @@ class Search:
 
     def generate(self, arena: Arena, count: int, rng: Random, query: Oracle) -> Iterator[Attack]:
         for essay in arena.victims(count, rng):
-            yield self._attack(essay, arena, np.random.default_rng(rng.getrandbits(64)), query)
+            yield self._attack(essay, arena, Random(rng.getrandbits(64)), query)
 
-    def _attack(
-        self, essay: Essay, arena: Arena, noise: np.random.Generator, query: Oracle
-    ) -> Attack:
+    def _attack(self, essay: Essay, arena: Arena, rng: Random, query: Oracle) -> Attack:
         surrogate = surrogate_of(arena.training)
         draft = Draft(essay.text)
         size = min(floor(self.amount * len(draft.forms)), len(draft.spans))
@@ -62,7 +60,7 @@ class Search:
         if not size or not words:
             return Attack(essay.text, source=essay)
         fluent = None if self.synonyms else partial(fluent_edits, draft, surrogate)
-        belief = Belief(draft, words, surrogate, noise)
-        climb = Climb(draft, words, edits, fluent, belief, size, arena.task.scale, query, noise)
+        belief = Belief(draft, words, surrogate, np.random.default_rng(rng.getrandbits(64)))
+        climb = Climb(draft, words, edits, fluent, belief, size, arena.task.scale, query, rng)
         text, rewarded = climb.run()
         return Attack(text, source=essay, rewarded=rewarded)
