@@ -2,24 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
 
 import numpy as np
 
 from robustness.data.essays import Task
+from robustness.keeping.state import Parts, State
 from robustness.language.toolkit import Language
 
-from ..goodness.features import Remembered
-from . import measures
+from . import features, saved
 from .glossary import Glossary
-from .reading import read
+from .reading import Reading, read
 from .regression import Regression
 from .terms import KINDS
-
-
-@cache
-def untrained(language: Language) -> Remembered[list[float]]:
-    return Remembered(partial(measures.measure, vectors=language.vectors))
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +25,20 @@ class FittedCrossfit:
     regression: Regression
 
     def score(self, texts: Sequence[str], task: Task) -> list[float]:
-        scores = []
-        for analysis in read(texts, self.language):
-            row = [*untrained(self.language)(analysis)]
-            row += [self.glossaries[kind].measure(terms(analysis)) for kind, terms in KINDS.items()]
-            value = float(self.regression.predict(np.array([row]))[0])
-            scores.append(task.scale.round(value) if analysis.is_word.any() else task.scale.minimum)
-        return scores
+        return [
+            task.scale.round(self.estimate(reading)) if reading.has_words else task.scale.minimum
+            for reading in read(texts, self.language)
+        ]
+
+    def estimate(self, reading: Reading) -> float:
+        """The score before it is rounded to the scale."""
+        measures = {kind: self.glossaries[kind].measure(reading.terms[kind]) for kind in KINDS}
+        return self.regression.predict(np.array(features.row(reading, measures)))
+
+    def state(self) -> Parts:
+        return saved.parts_of(self.glossaries, self.regression)
+
+    @classmethod
+    def restore(cls, state: State) -> "FittedCrossfit":
+        glossaries = {kind: saved.restore_glossary(state, kind) for kind in KINDS}
+        return cls(state.language, glossaries, saved.restore_regression(state))

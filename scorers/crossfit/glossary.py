@@ -1,42 +1,57 @@
-"""What each term says about an essay's score."""
+"""What the training essays say about each term of one kind."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..goodness.decision import Floats, Indices
 from .terms import Terms
 
 _PRIOR_ESSAYS = 5
+_HALF_FAMILIAR = 0.003
 
 
 @dataclass(frozen=True, eq=False)
 class Glossary:
-    """The training essays' `terms` in order, and the goodness of each above the mean score."""
+    """The training essays' `terms` in order, with the `goodness` and `familiarity` of each.
+
+    Goodness is how far the essays that use a term score above the mean, shrunk towards 0 if they
+    are few. Familiarity rises from 0 towards 1 with the share of the essays that use it.
+    """
 
     terms: Terms
     goodness: Floats
+    familiarity: Floats
 
-    def measure(self, terms: Terms) -> float:
-        """The mean goodness of an essay's terms. One that training never saw is average."""
-        _, known, _ = np.intersect1d(self.terms, terms, assume_unique=True, return_indices=True)
-        return float(self.goodness[known].sum() / max(len(terms), 1))
+    def measure(self, terms: Terms) -> dict[str, float]:
+        """An essay's mean `goodness`, and its `range`: the logarithm of its total familiarity.
+
+        An unseen term has none of either, so words from outside the task earn nothing.
+        """
+        at = np.searchsorted(self.terms, terms)
+        known = at[np.searchsorted(self.terms, terms, side="right") > at]
+        return {
+            "goodness": float(self.goodness[known].sum() / max(len(terms), 1)),
+            "range": float(np.log1p(self.familiarity[known].sum())),
+        }
 
 
-def learn(essays: Sequence[Terms], scores: Floats, folds: Indices) -> tuple[Glossary, Floats]:
-    """The glossary of all `essays`, and each one's goodness by a glossary of the other folds."""
+def learn(
+    essays: Sequence[Terms], scores: Floats, folds: Indices
+) -> tuple[Glossary, list[dict[str, float]]]:
+    """The glossary of all `essays`, and each one's measures by a glossary of the other folds."""
     terms, column = np.unique(np.concatenate(essays), return_inverse=True)
-    sizes = np.array([len(essay) for essay in essays])
-    row = np.repeat(np.arange(len(essays)), sizes)
+    row = np.repeat(np.arange(len(essays)), list(map(len, essays)))
 
-    def goodness(taught: np.ndarray) -> Floats:
-        above = (scores - scores[taught].sum() / max(taught.sum(), 1)) * taught
-        totals = np.bincount(column, above[row], len(terms))
-        return totals / (np.bincount(column, taught[row], len(terms)) + _PRIOR_ESSAYS)
+    def glossary(taught: NDArray[np.bool_]) -> Glossary:
+        size = max(int(taught.sum()), 1)
+        above = (scores - scores[taught].sum() / size) * taught
+        users = np.bincount(column, taught[row], len(terms))
+        goodness = np.bincount(column, above[row], len(terms)) / (users + _PRIOR_ESSAYS)
+        return Glossary(terms, goodness, users / (users + _HALF_FAMILIAR * size))
 
-    measured = np.zeros(len(essays))
-    for fold in np.unique(folds):
-        sums = np.bincount(row, goodness(folds != fold)[column], len(essays))
-        measured[folds == fold] = (sums / np.maximum(sizes, 1))[folds == fold]
-    return Glossary(terms, goodness(folds >= 0)), measured
+    others = {fold: glossary(folds != fold) for fold in np.unique(folds)}
+    measures = [others[fold].measure(essay) for essay, fold in zip(essays, folds, strict=True)]
+    return glossary(np.ones(len(essays), dtype=bool)), measures

@@ -1,15 +1,30 @@
-"""An essay as this scorer reads it: each sentence once."""
+"""An essay as this scorer reads it: each sentence once, and each term once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
 
 from robustness.language import surface
 from robustness.language.analysis import Analysis
 from robustness.language.toolkit import Language
 
+from ..goodness.features import Remembered
+from . import mechanics
+from .terms import Terms, terms_of
 
-def read(texts: Sequence[str], language: Language) -> list[Analysis]:
-    """The parse of each text, less its repeated sentences."""
-    return language.analyse(list(map(without_repeats, texts)))
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """All that can be said of an essay before any training."""
+
+    has_words: bool
+    mechanics: Sequence[float]
+    terms: Mapping[str, Terms]
+
+
+def read(texts: Sequence[str], language: Language) -> list[Reading]:
+    """The reading of each text, less its repeated sentences."""
+    return list(map(_reader(language), language.analyse(list(map(without_repeats, texts)))))
 
 
 def without_repeats(text: str) -> str:
@@ -24,3 +39,17 @@ def without_repeats(text: str) -> str:
         seen.add(words)
         start = end
     return "".join(kept) + text[start:]
+
+
+@cache
+def _reader(language: Language) -> Remembered[Reading]:
+    """Shared by all folds and traits."""
+
+    def reading(analysis: Analysis) -> Reading:
+        return Reading(
+            bool(analysis.is_word.any()),
+            mechanics.measure(analysis, language.vectors),
+            terms_of(analysis, language.vectors),
+        )
+
+    return Remembered(reading)

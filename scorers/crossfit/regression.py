@@ -6,7 +6,7 @@ import numpy as np
 
 from ..goodness.decision import Floats, Indices
 
-_PENALTY = 30.0
+_PENALTY = 200.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,11 +18,9 @@ class Regression:
     weights: Floats
     intercept: float
 
-    def predict(self, table: Floats) -> Floats:
-        """An unrounded score for each row."""
-        held = np.clip(table, self.lowest, self.highest)
-        scores: Floats = (held * self.weights).sum(axis=1) + self.intercept
-        return scores
+    def predict(self, row: Floats) -> float:
+        """The unrounded score of one essay's features."""
+        return float(np.clip(row, self.lowest, self.highest) @ self.weights) + self.intercept
 
 
 def regress(table: Floats, scores: Floats, folds: Indices) -> Regression:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Crossfit:
-    """Goodness learned out of fold, with measures of vocabulary and syntax, under a ridge.
+    """Goodness learned out of fold, with range of vocabulary and mechanics, under a ridge.
 
     A sentence counts once however often it is repeated, and no feature counts for more than it
     did in any training essay.
@@ -27,7 +27,7 @@ class Crossfit:
     def fit(self, essays: Sequence[Essay], task: Task) -> "FittedCrossfit":
         from .training import train
 
-        return train(essays, task.scale, self.language)
+        return train(essays, self.language)
 
     @staticmethod
     def restore(state: State) -> "FittedCrossfit":

@@ -14,6 +14,8 @@ from .order_cues import Orders, orders_of
 from .order_positions import learn_positions
 
 _TAUGHT_SHUFFLES = 4
+_NO_ORDER = -20.0
+"""The log-odds of a single sentence, which can't have been shuffled."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Order:
 
         taught = [orders for essay in essays if (orders := orders_of(essay.text))]
         if not taught:
-            return lambda texts: np.zeros(len(texts))
+            return lambda texts: np.full(len(texts), _NO_ORDER)
         positions, unseen = learn_positions(taught)
         rows = [
             _features(*pair)[: 1 + _TAUGHT_SHUFFLES] for pair in zip(taught, unseen, strict=True)
@@ -44,7 +46,7 @@ class Order:
 
         def odds(text: str) -> float:
             if (orders := orders_of(text)) is None:
-                return 0.0
+                return _NO_ORDER
             return float(_features(orders, positions.cues(orders))[0] @ weights) + bias
 
         return lambda texts: np.array(list(map(odds, texts)), dtype=np.float64)

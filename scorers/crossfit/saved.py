@@ -1,0 +1,41 @@
+"""What `crossfit` learned, as a saved scorer holds it."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from robustness.keeping.state import Parts, State, require
+
+from .features import NAMES
+from .glossary import Glossary
+from .regression import Regression
+
+_LARGEST = 1e100
+
+
+def parts_of(glossaries: Mapping[str, Glossary], regression: Regression) -> Parts:
+    parts: Parts = {"features": list(NAMES), **vars(regression)}
+    for kind, glossary in glossaries.items():
+        parts |= {f"{kind}-{name}": array for name, array in vars(glossary).items()}
+    return parts
+
+
+def restore_glossary(state: State, kind: str) -> Glossary:
+    terms = state.array(f"{kind}-terms", np.int64, [None])
+    goodness = state.array(f"{kind}-goodness", np.float64, terms.shape)
+    familiarity = state.array(f"{kind}-familiarity", np.float64, terms.shape)
+    require((terms[1:] > terms[:-1]).all(), f"its {kind} are out of order")
+    require((abs(goodness) <= state.scale.span).all(), f"a goodness of its {kind} is off the scale")
+    shares = (familiarity >= 0) & (familiarity <= 1)
+    require(shares.all(), f"a familiarity of its {kind} is not between 0 and 1")
+    return Glossary(terms, goodness, familiarity)
+
+
+def restore_regression(state: State) -> Regression:
+    require(tuple(state.value("features", list[str])) == NAMES, "its features are unknown")
+    lowest, highest, weights = (
+        state.array(name, np.float64, [len(NAMES)]) for name in ("lowest", "highest", "weights")
+    )
+    require((lowest <= highest).all(), "a feature's range is empty")
+    require(np.abs([lowest, highest, weights]).max() < _LARGEST, "its regression would overflow")
+    return Regression(lowest, highest, weights, state.value("intercept", float))
