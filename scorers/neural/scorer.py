@@ -46,7 +46,7 @@ class Neural:
     lstm_size: Size = 100
     dropout: Annotated[float, Interval(ge=0, lt=1)] = 0.5
     learning_rate: Annotated[float, Interval(gt=0, le=0.1)] = 0.001
-    epochs: Count = 25
+    epochs: Count = 24
     patience: Count = 10
     seed: Annotated[int, Ge(0)] = 0
     language: Language = field(default_factory=Language)
