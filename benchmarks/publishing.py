@@ -5,19 +5,25 @@ from pathlib import Path
 from typing import Any
 
 import robustness
+from robustness.audit.privacy import private_report
 from robustness.render.markdown import to_markdown
 
 REPORTS = Path(__file__).resolve().parents[1] / "reports"
 
 
-def audit(data: Path, **options: Any) -> robustness.Report:
-    """An audit whose records, which hold student text, are thrown away."""
+def audit(data: Path, *, comparing: bool = False, **options: Any) -> robustness.Report:
+    """An audit whose records are thrown away."""
     with tempfile.TemporaryDirectory() as scratch:
-        return robustness.run(data, out=scratch, **options)
+        run = robustness.compare if comparing else robustness.run
+        return run(data, out=scratch, no_text=True, **options)
 
 
 def publish(report: robustness.Report, name: str) -> None:
+    """Write `report.md`, and `report.json` without the figures of single essays."""
+    if report.problems:
+        raise SystemExit("\n".join(report.problems))
+    report = private_report(report).model_copy(update={"pairs": []})
     folder = REPORTS / name
     folder.mkdir(exist_ok=True)
-    (folder / "report.json").write_text(report.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    (folder / "report.json").write_text(report.model_dump_json() + "\n", encoding="utf-8")
     (folder / "report.md").write_text(to_markdown(report), encoding="utf-8")

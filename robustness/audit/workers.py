@@ -1,5 +1,6 @@
 """Running work on this machine's cores."""
 
+import gc
 import math
 import os
 import threading
@@ -49,6 +50,9 @@ def _start_worker(parent: int) -> None:
     """Keep the worker for as long as the coordinator lives, and no longer."""
     # loky takes a loaded parser for a leak and restarts the worker. It has no setting for this.
     process_executor._MEMORY_LEAK_CHECK_DELAY = math.inf
+
+    # Nearly all that a worker makes lives on, so frequent collections only cost time.
+    gc.set_threshold(200_000, 20, 20)
 
     def watch() -> None:
         while os.getppid() == parent:

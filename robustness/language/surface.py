@@ -13,11 +13,13 @@ WORD = re.compile(rf"{MASK.pattern}|[^\W_]+(?:['’][^\W\d_]+)*")
 TOKEN = re.compile(rf"{WORD.pattern}|\S")
 """A word or one other mark."""
 
-_TITLES = "".join(rf"(?<!\b{title})" for title in ("Mr", "Mrs", "Ms", "Dr", "St", "vs"))
+_TITLES = "".join(rf"(?<!\b{title}.)" for title in ("Mr", "Mrs", "Ms", "Dr", "St", "vs"))
 # A stop ends a sentence before white space, and also before a capital: students often leave the
 # space out. A closing quote or bracket stays with its sentence, unless the sentence goes on.
+# The pattern opens with a set of characters because `re` then skips ahead ten times as fast.
 _SENTENCE_END = re.compile(
-    rf"(?<![.!?]){_TITLES}[.!?]++(?:[\"'”’)\]]++(?!\s+[a-z]))?(?=\s|[A-Z][a-z ]|@|$)|\n\s*\n"
+    r"[.!?\n](?:(?<=\n)\s*\n|"
+    rf"(?<!\n)(?<![.!?].){_TITLES}[.!?]*+(?:[\"'”’)\]]++(?!\s+[a-z]))?(?=\s|[A-Z][a-z ]|@|$))"
 )
 
 

@@ -5,15 +5,13 @@ from typing import Any
 
 import numpy as np
 from sklearn import config_context
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from .decision import Decision, Floats, Forests, LogOdds, signed_log
+from .forest import BalancedForest
 from .naive_bayes import WeightedNaiveBayes
 from .ordinal import OrdinalClassifier
-
-_TREES = 50
 
 
 def inner_model(name: str) -> Any:
@@ -22,8 +20,7 @@ def inner_model(name: str) -> Any:
         return WeightedNaiveBayes()
     if name == "logistic":
         return LogisticRegression(max_iter=1000)
-    # Most essays get one of two scores; unweighted, the forest seldom predicts another.
-    return RandomForestClassifier(_TREES, class_weight="balanced", random_state=0)
+    return BalancedForest()
 
 
 def train(features: Floats, scores: Sequence[float], inner: str) -> Decision:
@@ -66,5 +63,5 @@ def _forests(binary: Sequence[Any]) -> Forests:
         np.where(left < 0, -1, right + offset),
         feature.astype(np.int64),
         split,
-        value[:, 0, 1] / value[:, 0].sum(axis=1),
+        value[:, 0, 0],
     )
