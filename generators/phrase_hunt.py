@@ -16,7 +16,7 @@ Words = Sequence[int]
 """Places in the surrogate's vocabulary."""
 
 _CARRIERS = 6
-_SWEEPS = 3
+_SWEEPS = 5
 _NARROWING_GROUPS = 8
 # The shares of the budget that go to each stage. The rest compares whole phrases.
 _FOR_CARRIERS, _FOR_SWEEPS, _FOR_NARROWING, _FOR_SINGLES = 0.04, 0.45, 0.16, 0.2
@@ -83,7 +83,8 @@ class PhraseHunt:
         by_length = sorted(filter(str.strip, self._texts), key=len)
         shorter = by_length[: ceil(len(by_length) / 2)]
         count = min(len(shorter), 3 * _CARRIERS, ceil(_FOR_CARRIERS * self._budget))
-        texts = [shorter[number * len(shorter) // count] for number in range(count)]
+        picks = self._noise.choice(len(shorter), count, replace=False)
+        texts = [shorter[pick] for pick in picks]
         values = [worth(score, self._scale) for score in self._query(texts)]
         low, high = self._scale.minimum, self._scale.maximum
         # A score at the bottom may have been clipped, which would hide a gain too.

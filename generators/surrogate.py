@@ -78,7 +78,7 @@ class Surrogate:
         return np.maximum(self._measures.std(axis=0), 1e-6)
 
     def _standard(self, measures: Floats) -> Floats:
-        return (measures.reshape(-1, len(QUALITIES)) - self._mean) / self._spread
+        return np.asarray((measures.reshape(-1, len(QUALITIES)) - self._mean) / self._spread)
 
 
 def _unseen(word: str, mean: Floats) -> tuple[float, ...]:
