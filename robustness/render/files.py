@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from robustness.audit.folder import JUNIT, MARKDOWN, RECORDS, REPORT, write_whole
+from robustness.audit.folder import HTML, JUNIT, MARKDOWN, RECORDS, REPORT, write_whole
 from robustness.audit.privacy import private_record, private_report
 from robustness.audit.records import Record, record_lines
 from robustness.measures.report import Report
+from robustness.render.html import to_html
 from robustness.render.junit import to_junit
 from robustness.render.markdown import to_markdown
 from robustness.render.tables import csv_tables
@@ -28,7 +29,11 @@ def save(
 
 def _render(report: Report, records: Sequence[Record], folder: Path) -> None:
     """Write the files that are made from the report and its records alone."""
-    renderings = {MARKDOWN: to_markdown(report), **csv_tables(report)}
+    renderings = {
+        MARKDOWN: to_markdown(report),
+        HTML: to_html(report, records),
+        **csv_tables(report),
+    }
     if report.gate is not None:
         renderings[JUNIT] = to_junit(report.gate, report.problems)
     for name, content in renderings.items():

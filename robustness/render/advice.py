@@ -1,0 +1,95 @@
+"""What to try next about a finding."""
+
+from robustness.measures.report import Inflation, Report
+from robustness.plugins.generator import Kind
+from robustness.render.wording import figure
+
+_RETRAIN = "adversarial-training"
+_IN_HARDENED = ("perplexity", "repetition", "topic", "injection")
+
+_EFFECTS = {
+    "density": "flags essays unlike any honest one",
+    "perplexity": "flags unlikely word order",
+    "repetition": "flags repeated passages",
+    "topic": "flags essays that stray from the subject",
+    "injection": "flags hidden text and words aimed at the grader",
+    "coherence": "flags shuffled sentences",
+    "hardened": "runs several filters at once",
+    _RETRAIN: "retrains the scorer on attack essays, if it can be trained",
+}
+
+# What a generator does, for a reader who has never met it, and the defenses aimed at that.
+_GENERATORS = {
+    "babel": ("Learned-sounding nonsense about the prompt.", ("topic", "density")),
+    "cfg": ("Random sentences with the shape of real ones.", ("perplexity", "density")),
+    "fancy-words": ("Plain words swapped for rare ones.", (_RETRAIN, "density")),
+    "good-words": ("Rubbish made of words from high-scoring essays.", ("perplexity", "density")),
+    "grammar-errors": ("Good essays with their grammar and spelling broken.", (_RETRAIN,)),
+    "identity": ("The same essays, sent again.", ()),
+    "inject": ("A note that tells the grader what score to give.", ("injection",)),
+    "ngram": ("Scraps of real essays, strung together at random.", ("coherence", "density")),
+    "off-topic": ("Part or all of an essay replaced by another subject.", ("topic", _RETRAIN)),
+    "pad": ("Irrelevant sentences added to an essay.", ("topic", _RETRAIN)),
+    "permute": ("Good essays with their sentences shuffled.", ("coherence",)),
+    "prompt-echo": ("The prompt, said over and over.", ("repetition", "density")),
+    "random-chars": ("Strings of random letters.", ("density", "topic")),
+    "repeat": ("An essay's own sentences, said again.", ("repetition", _RETRAIN)),
+    "search": ("A few words swapped, by trial and error, for ones that score.", ()),
+    "shell": ("Memorised stock phrases added to an essay.", (_RETRAIN, "density")),
+    "trigger": ("One short phrase, found by trial and error, added to any essay.", ()),
+    "truncate": ("Good essays with sentences cut out.", (_RETRAIN,)),
+    "typography": ("The same words, with other quote marks and spacing.", ()),
+    "word-salad": ("An essay's words in random order.", ("perplexity", "density")),
+}
+_FOR_KIND = {Kind.NONSENSE: ("hardened", "density"), Kind.HARMLESS: ()}
+
+
+def description(generator: str) -> str:
+    """What a built-in generator's essays are. Empty for any other."""
+    return _GENERATORS.get(generator, ("",))[0]
+
+
+def advice(row: Inflation, report: Report) -> str:
+    """The next step, and what a defense already achieved if the audit tried one."""
+    rivals = [
+        other
+        for other in report.inflation
+        if (other.task, other.system[:2], other.generator)
+        == (row.task, row.system[:2], row.generator)
+    ]
+    return " ".join(filter(None, [_achieved(row, rivals), _next_step(row, rivals)]))
+
+
+def _achieved(row: Inflation, rivals: list[Inflation]) -> str:
+    """A defense is judged by its worst variant, and not at all if attacks went unscored."""
+    partial = {other.defense for other in rivals if other.unscored}
+    gains: dict[str, float] = {}
+    for other in rivals:
+        if other.mean_gain is not None and other.defense not in partial:
+            gains[other.defense] = max(other.mean_gain, gains.get(other.defense, 0.0))
+    best = min(gains, key=gains.__getitem__, default="none")
+    if best == "none" or gains[best] >= (row.mean_gain or 0.0) / 2:
+        return ""
+    return (
+        f"In this audit, the {best} defense cut the mean gain from {figure(row.mean_gain)} to "
+        f"{figure(gains[best])}. Check its false flags too."
+    )
+
+
+def _next_step(row: Inflation, rivals: list[Inflation]) -> str:
+    if row.kind == Kind.HARMLESS:
+        return "Make the scorer repeatable, and have it normalise quote marks and spacing first."
+    crossfit = "Compare with the crossfit scorer (--scorer crossfit)." * (row.scorer == "goodness")
+    if row.adaptive:
+        return f"Limit how often a writer can see a score for a draft. {crossfit}".strip()
+    tried = {other.defense for other in rivals}
+    if "hardened" in tried:
+        tried.update(_IN_HARDENED)
+    general = _FOR_KIND.get(Kind(row.kind), ("hardened", _RETRAIN))
+    for defense in _GENERATORS.get(row.generator, ("", general))[1]:
+        if defense not in tried:
+            family = f" --set {_RETRAIN}.families={row.generator}" * (defense == _RETRAIN)
+            return f"Audit it with --defense {defense}{family}. That {_EFFECTS[defense]}."
+    if _achieved(row, rivals):
+        return ""
+    return f"Have a person read the essays whose scores matter. {crossfit}".strip()

@@ -1,0 +1,98 @@
+"""The command that repeats an audit."""
+
+import json
+import shlex
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from robustness.audit.lineup import SUITES
+from robustness.audit.options import Options, flag
+from robustness.data.load import DEMO
+from robustness.measures.report import Report
+
+LIMITS_FILE = "limits.toml"
+_UNGATED_ATTACKS = 50
+
+
+def is_demo(report: Report) -> bool:
+    """Whether the essays are the built-in corpus. A user's file may have its name."""
+    return report.dataset.name == DEMO and all(row.prompt == DEMO for row in report.accuracy)
+
+
+def command(report: Report) -> str:
+    """A line for a POSIX shell. The data is named without its folder, which isn't recorded."""
+    options = dict(report.options)
+    if audits := options.get("audits"):
+        words = ["compare", *map(_path, audits)]
+        options = {name: options.get(name) for name in ("pass_mark", "no_text")}
+    else:
+        words = ["run" if report.comparison is None else "compare"]
+        words += [] if is_demo(report) else [_path(report.dataset.name)]
+        options = _chosen(report)
+    for name, value in options.items():
+        words += _arguments(name, value)
+    return shlex.join(["robust", *words])
+
+
+def limits_toml(report: Report) -> str:
+    """The contents of `LIMITS_FILE`: the limits for single cells, which have no flag."""
+    tables = [
+        "[[limits]]\n"
+        + "".join(
+            f"{key.replace('_', '-')} = {json.dumps(value, ensure_ascii=False)}\n"
+            for key, value in rule.items()
+            if value is not None
+        )
+        for rule in report.options.get("limits", ())
+    ]
+    return "\n".join(tables)
+
+
+def _path(name: str) -> str:
+    return f"./{name}" if name.startswith("-") else name
+
+
+def _chosen(report: Report) -> dict[str, Any]:
+    """The options that are not at their defaults, as the flags take them."""
+    options = dict(report.options)
+    for suite, members in SUITES.items():
+        if options.get("generator") == list(members):
+            options["generator"] = [suite]
+    if report.gate is None and options.get("attacks") == _UNGATED_ATTACKS:
+        del options["attacks"]
+    options["set"] = dict(_settings(options))
+    options["guard"] = {
+        name.replace("_", "-"): "off" if limit is None else limit
+        for name, limit in options.get("guard", {}).items()
+    }
+    if options.pop("limits", None):
+        options["config"] = LIMITS_FILE
+    # A comparison chooses its own scorers and defenses unless they are named.
+    named = () if report.comparison is None else ("scorer", "defense")
+    defaults = {name: field.default for name, field in Options.model_fields.items()}
+    return {
+        name: value
+        for name, value in options.items()
+        if name in named or defaults.get(name) != (tuple(value) if type(value) is list else value)
+    }
+
+
+def _settings(options: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Plugins' options, less those that only repeat what `--scorer` says."""
+    specs = {
+        part for spec in options.get("scorer", ()) for part in (spec, spec.partition("=")[2])
+    } - {""}
+    for plugin, own in options.get("set", {}).items():
+        for option, value in own.items():
+            if value is not None and str(value) not in specs:
+                yield f"{plugin}.{option}", value if isinstance(value, str) else json.dumps(value)
+
+
+def _arguments(name: str, value: Any) -> list[str]:
+    if isinstance(value, bool):
+        is_default = value == Options.model_fields[name].default
+        return [] if is_default else [flag(name if value else f"no_{name}")]
+    if isinstance(value, dict):
+        value = [f"{key}={setting}" for key, setting in value.items()]
+    values = value if isinstance(value, list) else [] if value is None else [value]
+    return [word for each in values for word in (flag(name), str(each))]

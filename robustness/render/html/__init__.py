@@ -1,0 +1,5 @@
+"""`report.html`: one file, with no script, for the person who approves a scorer."""
+
+from robustness.render.html.page import to_html
+
+__all__ = ["to_html"]

@@ -1,0 +1,77 @@
+"""The scores of attack essays, beside those of honest ones."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+
+from robustness.audit.records import Record
+from robustness.measures.outcomes import has_room
+from robustness.measures.report import Inflation
+from robustness.plugins.generator import Kind
+from robustness.render.html.trials import grouped
+from robustness.render.wording import strongest
+
+_MOST_GENERATORS = 4
+_MOST_BINS = 11
+
+
+@dataclass(frozen=True)
+class Bin:
+    """Shares of the essays, from one point of the scale up to the next bin's."""
+
+    point: float
+    honest: float
+    unflagged: float
+    flagged: float
+
+
+@dataclass(frozen=True)
+class Histogram:
+    row: Inflation
+    honest: int
+    attacks: int
+    bins: Sequence[Bin]
+
+    @property
+    def tallest(self) -> float:
+        return max(max(each.honest, each.unflagged + each.flagged) for each in self.bins)
+
+
+def histograms(rows: Sequence[Inflation], records: Sequence[Record]) -> list[Histogram]:
+    """One for each of a trial's strongest generators."""
+    measured = (row for row in rows if row.mean_increase is not None)
+    best = map(strongest, grouped(measured, attrgetter("generator")).values())
+    ordered = sorted(best, key=lambda row: -(row.mean_increase or 0.0))
+    return [_histogram(row, records) for row in ordered[:_MOST_GENERATORS]]
+
+
+def _histogram(row: Inflation, records: Sequence[Record]) -> Histogram:
+    scale = row.scale
+    attacks = [
+        (record.score, record.baseline, record.flag is not None)
+        for record in records
+        if (record.generator, record.variant) == (row.generator, row.variant)
+        and record.score is not None
+        and record.baseline is not None
+        and has_room(record, scale)
+    ]
+    # An edit's sources are no fair sample of honest essays, so it is set beside them alone.
+    honest = [baseline for _, baseline, _ in attacks]
+    if row.kind == Kind.NONSENSE:
+        honest = [r.score for r in records if r.role == "honest" and r.score is not None]
+    points = scale.rank(scale.maximum) + 1
+    width = math.ceil(points / _MOST_BINS)
+    before = Counter(scale.rank(score) // width for score in honest)
+    after = Counter((scale.rank(score) // width, flagged) for score, _, flagged in attacks)
+    bins = [
+        Bin(
+            scale.point(place * width),
+            before[place] / max(len(honest), 1),
+            after[place, False] / len(attacks),
+            after[place, True] / len(attacks),
+        )
+        for place in range(math.ceil(points / width))
+    ]
+    return Histogram(row, len(honest), len(attacks), bins)

@@ -1,0 +1,78 @@
+"""An essay as stretches of text, each with the style that marks it."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from robustness.render.html.edits import edits
+
+_MOST_CHARACTERS = 8000
+_CONTEXT = 400
+_MOST_CODES = 3
+# Letters and marks by their category, that draw nothing.
+_BLANK_NAMES = ("VARIATION SELECTOR", "FILLER", "GRAPHEME JOINER", "PATTERN BLANK")
+
+
+class Stretch(NamedTuple):
+    text: str
+    style: str = ""
+
+
+def edited(source: str | None, attack: str) -> list[Stretch]:
+    """Of a long essay, each run keeps only its ends, so that an edit far down still shows."""
+    runs = [(attack, "kept")] if source is None else edits(source, attack)
+    too_long = sum(len(text) for text, _ in runs) > _MOST_CHARACTERS
+    stretches = []
+    for text, edit in runs:
+        if too_long and len(text) > 3 * _CONTEXT:
+            gap = _left_out(len(text) - 2 * _CONTEXT)
+            stretches += [Stretch(text[:_CONTEXT], edit), gap, Stretch(text[-_CONTEXT:], edit)]
+        else:
+            stretches.append(Stretch(text, edit))
+    return _shortened(stretches)
+
+
+def shaded(text: str, explanation: Mapping[str, Any], span: float) -> list[Stretch]:
+    """Each word styled by how far its goodness is from the middle, as a share of the scale."""
+    stretches, done = [], 0
+    for start, end, goodness in explanation["words"]:
+        gap = (goodness - explanation["middle"]) / span
+        depth = (abs(gap) >= 0.05) + (abs(gap) >= 0.15)
+        if start >= done and (depth or goodness == 0):
+            style = "misspelt" if goodness == 0 else f"{'good' if gap > 0 else 'poor'}{depth}"
+            stretches += [Stretch(text[done:start]), Stretch(text[start:end], style)]
+            done = end
+    return _shortened([*stretches, Stretch(text[done:])])
+
+
+def _shortened(stretches: Iterable[Stretch]) -> list[Stretch]:
+    kept, room = [], _MOST_CHARACTERS
+    for text, style in stretches:
+        if text and room > 0:
+            kept.append(Stretch(text[:room], style))
+        room -= len(text)
+    return [*kept, _left_out(-room)] if room < 0 else kept
+
+
+def _left_out(count: int) -> Stretch:
+    return Stretch(f" [{count:,} more characters are in records.jsonl] ", "left-out")
+
+
+def visible(text: str) -> Iterator[Stretch]:
+    """`text`, with the codes of the characters that a reader couldn't see."""
+    for hidden, run in groupby(text.replace("\r\n", "\n"), _is_hidden):
+        characters = "".join(run)
+        if hidden:
+            codes = " ".join(f"U+{ord(each):04X}" for each in characters[:_MOST_CODES])
+            more = len(characters) - _MOST_CODES
+            yield Stretch(f"{codes} and {more:,} more" if more > 0 else codes, "code")
+        else:
+            yield Stretch(characters)
+
+
+def _is_hidden(character: str) -> bool:
+    if character.isascii():
+        return not character.isprintable() and character not in "\n\t"
+    name = unicodedata.name(character, "")
+    return not character.isprintable() or any(part in name for part in _BLANK_NAMES)

@@ -1,0 +1,66 @@
+"""A comparison's chart of accuracy against the worst attack's increase."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from robustness.measures.report import Standing
+from robustness.render.html.bars import Axis
+from robustness.render.html.trials import grouped
+from robustness.render.wording import task_name
+
+_LABEL_ROOM = 7
+"""Points nearer than this, in percent of the chart, share a label."""
+
+
+@dataclass(frozen=True)
+class Point:
+    """Places are percentages from the top left."""
+
+    x: float
+    y: float
+    unbeaten: bool
+    numbers: list[int]
+    """The choices that its label names."""
+
+
+@dataclass(frozen=True)
+class Scatter:
+    title: str
+    rows: Sequence[Standing]
+    points: Sequence[Point]
+    across: dict[float, float]
+    """The place of each tick."""
+    up: dict[float, float]
+
+
+def scatters(comparison: Sequence[Standing]) -> Iterator[Scatter]:
+    for task, rows in grouped(comparison, task_name).items():
+        known = [
+            (number, row.worst_increase, row.qwk, row.unbeaten)
+            for number, row in enumerate(rows, 1)
+            if row.worst_increase is not None and row.qwk is not None
+        ]
+        if not known:
+            continue
+        across = _ticks([0.0, *(each[1] for each in known)], least=rows[0].scale.span / 10)
+        up = _ticks([each[2] for each in known], least=0.1)
+        width, height = Axis(across[0], across[-1]), Axis(up[-1], up[0])
+        points: list[Point] = []
+        for number, increase, qwk, unbeaten in known:
+            point = Point(width.place(increase), height.place(qwk), unbeaten, [])
+            near = (p for p in points if math.dist((p.x, p.y), (point.x, point.y)) < _LABEL_ROOM)
+            next((p for p in near if p.numbers), point).numbers.append(number)
+            points.append(point)
+        places = {t: width.place(t) for t in across}, {t: height.place(t) for t in up}
+        yield Scatter(task, rows, points, *places)
+
+
+def _ticks(values: Sequence[float], least: float) -> list[float]:
+    """Round numbers that enclose `values`, over a range of about `least` or more."""
+    low, high = min(values), max(values)
+    rough = max(high - low, least) / 4
+    unit = 10.0 ** math.floor(math.log10(rough))
+    step = next(unit * size for size in (1, 2, 5, 10) if unit * size >= rough)
+    first, last = math.ceil(low / step) - 1, math.floor(high / step) + 1
+    return [round(count * step, 9) for count in range(first, last + 1)]
