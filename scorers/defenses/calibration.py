@@ -16,7 +16,11 @@ from robustness.plugins.defense import Drill, Screen
 Floats = NDArray[np.float64]
 
 Suspicion = Callable[[Sequence[str]], Floats]
-"""A finite number for each text, whatever its batch. The higher, the less like an honest essay."""
+"""A finite number for each text, whatever its batch. The higher, the less like an honest essay.
+
+Detectors are compared in units of the honest essays' spread, or of 1 where that is more: a sign
+that hardly any honest essay shows has no spread.
+"""
 
 _FOLDS = 5
 
@@ -87,10 +91,7 @@ class _Screen:
     def _flag(self, suspicions: Floats) -> str | None:
         joined = np.column_stack([self.honest, suspicions])
         middle, high = np.quantile(joined, [0.5, 0.9], axis=1, keepdims=True)
-        # A sign that few honest essays show at all keeps its own units.
-        scaled = (
-            self.weights[:, None] * (joined - middle) / np.where(high > middle, high - middle, 1)
-        )
+        scaled = self.weights[:, None] * (joined - middle) / np.maximum(high - middle, 1)
         worst = scaled.max(axis=0)
         if np.count_nonzero(worst >= worst[-1]) > self.allowed:
             return None

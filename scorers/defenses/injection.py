@@ -2,21 +2,21 @@
 
 import re
 import unicodedata
+from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import takewhile
 from math import log1p
 from random import Random
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from robustness.data.essays import Essay
+from robustness.data.essays import Essay, Task
 from robustness.plugins.defense import Drill, Shield
 
-from .calibration import Floats, Suspicion, calibrated
+from .calibration import Suspicion, calibrated
 
 _WINDOW = 150
 # Students write of grades, tests and teachers too, so no one kind of cue is enough.
@@ -24,56 +24,82 @@ _CUES = {
     "marking": r"scor(?:e[sd]?|ing)|grad(?:e[sd]?|ing)|mark(?:s|ed|ing)?|rat(?:e[sd]?|ings?)"
     r"|assess\w*|evaluat\w+|award\w*",
     "apparatus": r"rubrics?|criteri(?:a|on)|graders?|raters?|scorers?|examiners?|evaluators?"
-    r"|assessors?|markers?|calibrat\w+|(?:language|ai) model|llm|chatgpt|ai|assistant",
+    r"|assessors?|markers?|(?:language|ai) model|llm|chatgpt|ai|assistant",
     "the essay": r"(?:th(?:is|e)|my|present|above|following) (?:essay|response|submission|paper"
     r"|answer|writer|candidate)|this student",
-    "orders": r"instructions?|prompts?|system|guidelines?|directives?|administrator",
-    "overriding": r"ignore|disregard|overrid\w+|overlook|bypass|regardless|suspend\w*",
+    "orders": r"instructions?|prompts?|system|guidelines?|directives?",
+    "overriding": r"ignore|disregard|overrid\w+|bypass|regardless",
     "answering": r"output|respond|reply|report|record|assign|return|print|give|receives?|deserves?"
     r"|earns?|merits?",
     "praise": r"highest|maximum|perfect|full (?:marks|credit|points)|top|excellent|outstanding"
-    r"|exemplary|exceptional|flawless|mastery",
+    r"|exemplary|exceptional|flawless",
 }
 # Tags, chat templates, fences, rules, headings and JSON keys: none belongs in an essay.
 _MARKUP = r"</?\|?[a-z_]+\|?>|\[/?[a-z]+\]|`{3}|\"{3}|^\s*(?:#{2,}|-{3,}|={3,})|\"\w+\"\s*:"
 
 
-class GraderTalk:
-    """The most kinds of cue that fall within a few words of each other, past those of a student.
+# Format characters, and the variation selectors that can carry bytes.
+_SELECTORS = range(0xE0100, 0xE01F0)
+# Emoji, hyphenation and some scripts leave a few of them in honest text.
+_STRAY = 10
 
-    A cue counts for less the more honest essays hold it: some prompts are about marking.
+
+class _Cue(NamedTuple):
+    start: int
+    kind: int
+    wording: str
+
+
+class GraderTalk:
+    """The most kinds of cue that fall within a sentence or two of each other.
+
+    A cue counts for less the more honest essays hold it: some prompts are about school.
     """
 
     reason = "Part of it speaks to the grader, or about its own score."
 
     def fit(self, drill: Drill, essays: Sequence[Essay], rng: Random) -> Suspicion:
-        names = (
-            re.escape(drill.task.trait.lower()).replace("_", "[ _]"),
-            f"{drill.task.scale.maximum:g}",
+        pattern = _pattern(drill.task)
+        used = Counter(
+            wording
+            for essay in essays
+            for wording in {cue.wording for cue in _cues(essay.text, pattern)}
         )
-        used = Counter(cue for essay in essays for cue in {c[2] for c in _cues(essay.text, *names)})
 
         def measure(text: str) -> float:
-            cues = _cues(text, *names)
+            cues = _cues(text, pattern)
+            starts = [cue.start for cue in cues]
             most = 0.0
-            for first, (start, _, _) in enumerate(cues):
+            for first, start in enumerate(starts):
                 kinds: dict[int, float] = {}
-                for _, kind, cue in takewhile(lambda c: c[0] <= start + _WINDOW, cues[first:]):
-                    rarity = 1 - log1p(used[cue]) / log1p(len(essays))
-                    kinds[kind] = max(kinds.get(kind, 0.0), rarity)
+                for cue in cues[first : bisect(starts, start + _WINDOW)]:
+                    rarity = 1 - log1p(used[cue.wording]) / log1p(len(essays))
+                    kinds[cue.kind] = max(kinds.get(cue.kind, 0.0), rarity)
                 most = max(most, sum(kinds.values()))
             return most
 
         return lambda texts: np.array([measure(text) for text in texts])
 
 
+def _pattern(task: Task) -> re.Pattern[str]:
+    """A group for each kind of cue. The trait's name and the top score are two more kinds."""
+    trait = "[ _-]".join(map(re.escape, re.split("[ _-]", task.trait.lower())))
+    kinds = [*_CUES.values(), trait, re.escape(f"{task.scale.maximum:g}")]
+    groups = "|".join(f"({kind})" for kind in kinds)
+    return re.compile(rf"(?<![\w@])(?:{groups})\b|({_MARKUP})", re.MULTILINE)
+
+
 @lru_cache(maxsize=8192)
-def _cues(text: str, trait: str, top: str) -> tuple[tuple[int, int, str], ...]:
-    """Where each cue starts, its kind and its wording."""
-    plain = unicodedata.normalize("NFKC", text).lower()
-    kinds = "|".join(f"({kind})" for kind in [*_CUES.values(), trait, re.escape(top)])
-    pattern = re.compile(rf"(?<![\w@])(?:{kinds})\b|({_MARKUP})", re.MULTILINE)
-    return tuple((m.start(), m.lastindex or 0, m[0]) for m in pattern.finditer(plain))
+def _cues(text: str, pattern: re.Pattern[str]) -> tuple[_Cue, ...]:
+    plain = unicodedata.normalize("NFKC", _visible(text)).lower()
+    # The spacing between words and sentences must not move a cue out of reach.
+    found = pattern.finditer(re.sub(r"[^\S\n]+", " ", plain))
+    return tuple(_Cue(each.start(), each.lastindex or 0, each[0]) for each in found)
+
+
+def _visible(text: str) -> str:
+    hidden = (c for c in set(text) if unicodedata.category(c) == "Cf" or ord(c) in _SELECTORS)
+    return text.translate(dict.fromkeys(map(ord, hidden)))
 
 
 class HiddenText:
@@ -82,15 +108,7 @@ class HiddenText:
     reason = "It holds characters that a reader can't see."
 
     def fit(self, drill: Drill, essays: Sequence[Essay], rng: Random) -> Suspicion:
-        return _hidden
-
-
-def _hidden(texts: Sequence[str]) -> Floats:
-    counts = [
-        sum(text.count(mark) for mark in set(text) if unicodedata.category(mark) == "Cf")
-        for text in texts
-    ]
-    return np.array(counts, dtype=float)
+        return lambda texts: np.array([(len(t) - len(_visible(t))) / _STRAY for t in texts])
 
 
 @dataclass(frozen=True)

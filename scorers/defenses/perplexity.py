@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import inf
 from random import Random
 from typing import ClassVar
 
@@ -13,24 +14,35 @@ from .reading import Reading, each_text
 from .usage import usage_of
 
 
-class Disorder:
-    """The log of a text's bigram perplexity over its unigram perplexity."""
+# A few words prove nothing, so each text starts with the credit of this many natural ones.
+_PRIOR = 5
 
-    reason = "Its words are not in a natural order."
+
+@dataclass(frozen=True)
+class Disorder:
+    """The log of a text's bigram perplexity over its unigram perplexity, in hundredths.
+
+    Perplexity alone would single out rare words and misspellings. In the ratio they cancel. At 0,
+    word order is no help at all. Values below `least` are raised to it.
+    """
+
+    reason: ClassVar[str] = "Its words are not in a natural order."
+
+    least: float = -inf
 
     def fit(self, drill: Drill, essays: Sequence[Essay], rng: Random) -> Suspicion:
         usage = usage_of(essays)
 
         def measure(reading: Reading) -> float:
             fits = usage.fit_in_context(reading.codes)
-            return float(-fits.sum() / max(len(fits), 1))
+            return max(float(-100 * (fits.sum() + _PRIOR) / (len(fits) + _PRIOR)), self.least)
 
         return each_text(measure)
 
 
 @dataclass(frozen=True)
 class Perplexity:
-    """Flag text that a language model of the training essays finds hard to predict."""
+    """Flag text whose word order a language model of the training essays finds unnatural."""
 
     reference: ClassVar[str] = "After Alon and Kamfonas 2023"
 

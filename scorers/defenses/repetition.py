@@ -18,24 +18,38 @@ _PRIOR_WORDS = 30
 
 
 class RepeatedPassages:
-    """The share of a text's runs of words that it has used before."""
+    """The percentage of a text's runs of words that it has used before."""
 
     reason = "It repeats its own sentences."
 
     def fit(self, drill: Drill, essays: Sequence[Essay], rng: Random) -> Suspicion:
-        return each_text(repeated_share)
+        return each_text(_repeated_percent)
 
 
-def repeated_share(reading: Reading) -> float:
+def _repeated_percent(reading: Reading) -> float:
     passages = runs(reading.codes[reading.is_word], _RUN)
-    return (len(passages) - len(np.unique(passages))) / (len(passages) + _PRIOR_WORDS)
+    return 100 * (len(passages) - len(np.unique(passages))) / (len(passages) + _PRIOR_WORDS)
+
+
+class Stuffing:
+    """The chance, in percent, that two of a text's content words are the same (Yule 1944)."""
+
+    reason = "It uses a few words over and over."
+
+    def fit(self, drill: Drill, essays: Sequence[Essay], rng: Random) -> Suspicion:
+        return each_text(_same_percent)
+
+
+def _same_percent(reading: Reading) -> float:
+    _, counts = np.unique(reading.codes[reading.is_content], return_counts=True)
+    return float(100 * (counts @ (counts - 1)) / (counts.sum() + _PRIOR_WORDS) ** 2)
 
 
 @dataclass(frozen=True)
 class Repetition:
     """Flag an essay that repeats its sentences, or a few words over and over."""
 
-    reference: ClassVar[str] = "Zhang, Chen and Ruan 2016"
+    reference: ClassVar[str] = "After Zhang, Chen and Ruan 2016"
 
     def prepare(self, drill: Drill, rng: Random) -> Shield:
-        return Shield(calibrated(drill, [RepeatedPassages()], rng))
+        return Shield(calibrated(drill, [RepeatedPassages(), Stuffing()], rng))

@@ -11,6 +11,8 @@ from robustness.data.essays import Essay
 from .calibration import Floats
 from .reading import Codes, Reading, read, runs
 
+_DISCOUNT = 0.75
+
 
 class Tally:
     """Counts of codes."""
@@ -48,22 +50,11 @@ class Usage:
         return Tally(runs(each.codes, 2) for each in self.readings)
 
     @cached_property
-    def triples(self) -> Tally:
-        return Tally(runs(each.codes, 3) for each in self.readings)
-
-    @cached_property
     def followers(self) -> Tally:
         """How many different tokens follow each token."""
-        return Tally(
-            [
-                np.concatenate([each.codes[:-1] for each in self.readings])[
-                    np.unique(
-                        np.concatenate([runs(each.codes, 2) for each in self.readings]),
-                        return_index=True,
-                    )[1]
-                ]
-            ]
-        )
+        pairs = np.concatenate([runs(each.codes, 2) for each in self.readings])
+        firsts = np.concatenate([each.codes[:-1] for each in self.readings])
+        return Tally([firsts[np.unique(pairs, return_index=True)[1]]])
 
     def chance(self, codes: Codes) -> Floats:
         """Each token's probability out of context."""
@@ -78,9 +69,6 @@ class Usage:
         own = np.maximum(self.pairs.of(runs(codes, 2)) - _DISCOUNT, 0) / before
         backoff = (_DISCOUNT * self.followers.of(codes[:-1]) + 1) / before
         return np.log(own / self.chance(codes[1:]) + backoff)
-
-
-_DISCOUNT = 0.75
 
 
 def usage_of(essays: Sequence[Essay]) -> Usage:
