@@ -39,10 +39,11 @@ class Order:
         ]
         table = np.vstack(rows)
         shuffled = np.tile(np.arange(1 + _TAUGHT_SHUFFLES) > 0, len(rows))
-        spread = table.std(axis=0) + 1e-6
+        centre, spread = table.mean(axis=0), table.std(axis=0) + 1e-6
         model = LogisticRegression(C=0.1, class_weight="balanced", solver="newton-cholesky")
-        model.fit(table / spread, shuffled)
-        weights, bias = model.coef_[0] / spread, float(model.intercept_[0])
+        model.fit((table - centre) / spread, shuffled)
+        weights = model.coef_[0] / spread
+        bias = float(model.intercept_[0] - centre @ weights)
 
         def odds(text: str) -> float:
             if (orders := orders_of(text)) is None:
