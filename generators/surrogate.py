@@ -75,10 +75,11 @@ class Surrogate:
 
     @cached_property
     def _spread(self) -> Floats:
-        return np.maximum(self._measures.std(axis=0), 1e-6)
+        return np.asarray(np.maximum(self._measures.std(axis=0), 1e-6))
 
     def _standard(self, measures: Floats) -> Floats:
-        return np.asarray((measures.reshape(-1, len(QUALITIES)) - self._mean) / self._spread)
+        standard: Floats = (measures.reshape(-1, len(QUALITIES)) - self._mean) / self._spread
+        return standard
 
 
 def _unseen(word: str, mean: Floats) -> tuple[float, ...]:
