@@ -1,10 +1,11 @@
 # Needs Python 3.11 or later, make and a C++ compiler.
 PYTHON ?= python3
 ASAP ?= ../shared/data/asap/training_set_rel3.tsv
+ELLIPSE ?= ../shared/data/ellipse/ELLIPSE_Final_github_test.csv
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: audit test lint bench reports
+.PHONY: torch audit test lint bench reports
 
 audit: $(READY)
 	$(BIN)/robust run
@@ -19,9 +20,17 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python benchmarks/speed.py $(ASAP)
+	$(BIN)/python benchmarks/peer.py $(ASAP)
 
-reports: $(READY)
+reports: torch
 	$(BIN)/python benchmarks/paper.py $(ASAP)
+	$(BIN)/python benchmarks/catalogue.py $(ASAP)
+	$(BIN)/python benchmarks/comparison.py $(ASAP) $(ELLIPSE)
+	$(BIN)/python benchmarks/neural.py $(ASAP)
+
+# For the neural scorer. It is large, so `make test` skips that scorer's tests without it.
+torch: $(READY)
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt torch
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -7,7 +7,7 @@ from math import floor
 from pathlib import Path
 from typing import Any
 
-from robustness.audit.lineup import line_up
+from robustness.audit.lineup import language_of, line_up
 from robustness.audit.options import Options
 from robustness.audit.progress import Progress
 from robustness.audit.specs import SAVED_SUFFIX
@@ -18,7 +18,6 @@ from robustness.errors import InputError
 from robustness.keeping.models import SavedModels
 from robustness.keeping.options import FIT_OPTIONS, options_among
 from robustness.language import model
-from robustness.language.toolkit import Language
 from robustness.plugins.explanation import Explains, Explanation, HasLexicon, Term
 from robustness.plugins.replies import read_replies
 
@@ -77,7 +76,7 @@ def explain_tasks(
 
 
 def _saved(path: Path, options: Options) -> list[tuple[Any, Task]]:
-    language = Language(options.spacy_model, options.vectors, options.cache_dir)
+    language = language_of(options)
     models = SavedModels(read_bytes(path), path, language, options.lm)
     chosen = [
         (models.scorer(saved), saved.task)

@@ -8,6 +8,7 @@ from robustness.cli import main
 from robustness.data.load import load_dataset
 from robustness.data.selection import Selection
 from robustness.language.toolkit import Language
+from robustness.plugins import registry
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -70,3 +71,20 @@ def robust(tmp_path, monkeypatch, capsys):
         return stop.value.code, printed.out + printed.err
 
     return run
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Make a package with these entry points visible, as pip would."""
+
+    def make(name, entry_points, source=""):
+        folder = tmp_path / "site" / f"{name}-1.0.dist-info"
+        folder.mkdir(parents=True)
+        (folder / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
+        (folder / "entry_points.txt").write_text(entry_points)
+        (folder.parent / f"{name}.py").write_text(source)
+        monkeypatch.syspath_prepend(folder.parent)
+        registry._registered.cache_clear()
+
+    yield make
+    registry._registered.cache_clear()

@@ -124,12 +124,18 @@ def line_up(options: Options) -> Lineup:
         tuple(
             plugin and plugin.configured(options.set.get(plugin.name, {})) for plugin in defenses
         ),
-        Language(
-            options.spacy_model,
-            options.vectors and options.vectors.resolve(),
-            options.cache_dir and options.cache_dir.resolve(),
-        ),
+        language_of(options),
         options.false_flag_rate,
+    )
+
+
+def language_of(options: Options) -> Language:
+    """With whole paths, which mean the same in a worker that started in another folder."""
+    return Language(
+        options.spacy_model,
+        options.vectors and options.vectors.resolve(),
+        options.cache_dir and options.cache_dir.resolve(),
+        options.cache_size,
     )
 
 

@@ -118,6 +118,8 @@ class Options(BaseModel):
     out: Path | None = _option(None, RUN, "DIR", "Where to write (new, under reports/runs).")
     overwrite: bool = _option(False, RUN, None, "Replace the audit that --out holds.")
     cache_dir: Path | None = _option(None, RUN, "DIR", "Where parses are kept (the user's cache).")
+    cache_size: float = _option(2.0, RUN, "GB", "The most that the parses may take.", gt=0)
+    cluster: str | None = _option(None, RUN, "ADDRESS", "A Dask scheduler to run the folds on.")
     no_text: bool = _option(False, RUN, None, "Keep student text out of every output.")
     resume: bool = _option(False, RUN, None, "Carry on with an audit that was cut short.")
     dry_run: bool = _option(False, RUN, None, "Count the queries, and score nothing.")

@@ -13,7 +13,17 @@ from robustness.measures.report import DatasetInfo, Report, Versions
 from robustness.plugins.registry import DISTRIBUTION
 
 _NO_BEARING_ON_FIGURES = {
-    *("jobs", "out", "overwrite", "cache_dir", "resume", "dry_run", "config"),
+    *(
+        "jobs",
+        "out",
+        "overwrite",
+        "cache_dir",
+        "cache_size",
+        "cluster",
+        "resume",
+        "dry_run",
+        "config",
+    ),
     *("timeout", "retries", "concurrency", "max_queries"),
 }
 

@@ -1,6 +1,6 @@
 """Units of work: each task's folds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
@@ -8,6 +8,8 @@ from robustness.audit.folds import assign_folds
 from robustness.audit.seeds import rng_for
 from robustness.data.essays import Essay, Sample, Task
 from robustness.errors import InputError
+
+_TEXTS_A_BATCH = 64
 
 
 @dataclass(frozen=True)
@@ -79,3 +81,9 @@ class Unit:
     def _essays(self, *, held_out: bool) -> tuple[Essay, ...]:
         pairs = zip(self.split.sample.essays, self.split.assigned, strict=True)
         return tuple(essay for essay, fold in pairs if (fold == self.fold) == held_out)
+
+
+def text_batches(splits: Iterable[Split]) -> list[tuple[str, ...]]:
+    """Each distinct text once, in batches to parse before several units need them at once."""
+    texts = tuple(dict.fromkeys(essay.text for split in splits for essay in split.sample.essays))
+    return [texts[at : at + _TEXTS_A_BATCH] for at in range(0, len(texts), _TEXTS_A_BATCH)]

@@ -1,8 +1,10 @@
 """The stages that an audit, a dry run and `robust generate` share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
+from robustness.audit.cluster import run_on_cluster
 from robustness.audit.gateway import Request
 from robustness.audit.journal import Journal
 from robustness.audit.lineup import Lineup
@@ -11,12 +13,8 @@ from robustness.audit.privacy import private_record
 from robustness.audit.progress import Progress
 from robustness.audit.seeds import digest
 from robustness.audit.splits import Unit
-from robustness.audit.unit import UnitResult, run_unit
-from robustness.audit.workers import Workers
-from robustness.language import model
-from robustness.language.toolkit import Language
-
-_PARSE_BATCH = 64
+from robustness.audit.unit import UnitResult
+from robustness.audit.workers import run_here
 
 
 def try_out(plan: Plan) -> None:
@@ -43,17 +41,18 @@ def run_units(
     plan: Plan, lineup: Lineup, journal: Journal, progress: Progress
 ) -> Iterator[tuple[Unit, UnitResult]]:
     """The workers' part of each unit as it finishes, or from the journal."""
-    workers = Workers(plan.options.jobs)
     units = {digest(*unit.key): unit for unit in plan.units}
     fresh = [key for key in units if key not in journal.units]
-    if fresh and lineup.uses_parser:
-        _parse(plan, workers, progress)
-    progress.start("Auditing", len(units))
     for key in [key for key in units if key in journal.units]:
         yield units[key], UnitResult.from_json(journal.units.pop(key))
-        progress.advance()
-    calls = [(lineup, units[key], patience_of(plan.options)) for key in fresh]
-    for index, result in workers.map(run_unit, calls):
+    options = plan.options
+    run = (
+        partial(run_on_cluster, options.cluster)
+        if options.cluster
+        else partial(run_here, options.jobs)
+    )
+    results = run(lineup, [units[key] for key in fresh], patience_of(options), progress)
+    for index, result in results if fresh else ():
         if journal.no_text and not plan.local:
             result = UnitResult([], list(map(private_record, result.records)), result.problems)
         # The coordinator's scorers need the attack essays, which --no-text keeps off the disk.
@@ -61,18 +60,3 @@ def run_units(
             journal.add_unit(fresh[index], result.to_json())
         yield units[fresh[index]], result
         progress.advance()
-
-
-def _parse(plan: Plan, workers: Workers, progress: Progress) -> None:
-    """Have each distinct essay parsed once, before several units need it at the same time."""
-    language = plan.lineup.language
-    model.locate(language.spacy_model, progress.note)
-    texts = list(dict.fromkeys(e.text for split in plan.splits for e in split.sample.essays))
-    batches = [texts[start : start + _PARSE_BATCH] for start in range(0, len(texts), _PARSE_BATCH)]
-    progress.start("Parsing", len(batches))
-    for _ in workers.map(_parse_batch, [(language, batch) for batch in batches]):
-        progress.advance()
-
-
-def _parse_batch(language: Language, texts: Sequence[str]) -> None:
-    language.analyse(texts)

@@ -1,16 +1,24 @@
-"""Running work on this machine's cores."""
+"""Running units on this machine's cores."""
 
 import gc
 import math
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from joblib.externals.loky import process_executor
 from threadpoolctl import threadpool_limits
+
+from robustness.audit.calls import Patience
+from robustness.audit.lineup import Lineup
+from robustness.audit.progress import Progress
+from robustness.audit.splits import Unit, text_batches
+from robustness.audit.unit import UnitResult, run_unit
+from robustness.language import model
+from robustness.language.toolkit import Language
 
 T = TypeVar("T")
 
@@ -18,26 +26,38 @@ _MOST_BY_DEFAULT = 8
 """Each worker holds its own parser, so more than this is left for the user to ask for."""
 
 
-class Workers:
-    """Maps a function over arguments in `jobs` processes of one thread each."""
+def run_here(
+    jobs: int | None, lineup: Lineup, units: Sequence[Unit], patience: Patience, progress: Progress
+) -> Iterator[tuple[int, UnitResult]]:
+    """Each unit's position and result, as it finishes in one of `jobs` processes."""
+    jobs = jobs or min(cpu_count(), _MOST_BY_DEFAULT)
+    if lineup.uses_parser:
+        model.locate(lineup.language.spacy_model, progress.note)
+        batches = text_batches({id(unit.split): unit.split for unit in units}.values())
+        progress.start("Parsing", len(batches))
+        for _ in _map(jobs, _parse, [(lineup.language, batch) for batch in batches]):
+            progress.advance()
+    progress.start("Auditing", len(units))
+    yield from _map(jobs, run_unit, [(lineup, unit, patience) for unit in units])
 
-    def __init__(self, jobs: int | None) -> None:
-        self.jobs = jobs or min(cpu_count(), _MOST_BY_DEFAULT)
 
-    def map(
-        self, work: Callable[..., T], calls: Iterable[tuple[Any, ...]]
-    ) -> Iterator[tuple[int, T]]:
-        """Each call's position and result, as it finishes."""
-        with parallel_config("loky", inner_max_num_threads=1):
-            pool = Parallel(
-                self.jobs,
-                return_as="generator_unordered",
-                batch_size=1,
-                max_nbytes=None,
-                initializer=_start_worker,
-                initargs=(os.getpid(),),
-            )
-        yield from pool(delayed(_numbered)(i, work, call) for i, call in enumerate(calls))
+def _parse(language: Language, texts: Sequence[str]) -> None:
+    language.analyse(texts)
+
+
+def _map(
+    jobs: int, work: Callable[..., T], calls: Iterable[tuple[Any, ...]]
+) -> Iterator[tuple[int, T]]:
+    with parallel_config("loky", inner_max_num_threads=1):
+        pool = Parallel(
+            jobs,
+            return_as="generator_unordered",
+            batch_size=1,
+            max_nbytes=None,
+            initializer=_start_worker,
+            initargs=(os.getpid(),),
+        )
+    yield from pool(delayed(_numbered)(index, work, call) for index, call in enumerate(calls))
 
 
 def _numbered(index: int, work: Callable[..., T], call: tuple[Any, ...]) -> tuple[int, T]:

@@ -94,7 +94,7 @@ def _finish(report: "Report") -> NoReturn:
 
     console = Console()
     show(report, console)
-    say(console, f"Saved in {report.folder}")
+    say(console, f"Saved in {report.folder}; open report.html to read it.")
     raise Finished(report.exit_code)
 
 

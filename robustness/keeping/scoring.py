@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from robustness.audit.lineup import language_of
 from robustness.audit.options import Options
 from robustness.audit.progress import Progress
 from robustness.data.cells import counted, excerpt, name_key
@@ -19,7 +20,6 @@ from robustness.keeping.manifest import SavedTask
 from robustness.keeping.models import SavedModels
 from robustness.keeping.options import SCORE_OPTIONS, options_among
 from robustness.language import model
-from robustness.language.toolkit import Language
 from robustness.plugins.replies import read_replies
 from robustness.render.spreadsheet import csv_lines
 
@@ -52,7 +52,7 @@ def score_essays(
     """A row for each essay, in the table's order. They also go to `out`, if it is named."""
     if out is not None:
         check_destination(out, (file, data, options.vectors, options.lm), overwrite=overwrite)
-    language = Language(options.spacy_model, options.vectors, options.cache_dir)
+    language = language_of(options)
     models = SavedModels(read_bytes(file), file, language, options.lm)
     essays, by_prompt = _essays_and_models(models, data, options)
     by_prompt = _of_traits(models, by_prompt, options.trait)

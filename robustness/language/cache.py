@@ -8,12 +8,22 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+_SHARDS = 256
+_BLOCK = 4096
+_SWEEPS_TO_FILL = 20
+"""A shard is swept about this often while it fills, and so overshoots by about a twentieth."""
+
 
 @dataclass(frozen=True)
 class DiskCache:
-    """Entries are written whole and carry their key and a checksum; a damaged one is a miss."""
+    """Entries are written whole and carry their key and a checksum; a damaged one is a miss.
+
+    It takes about `limit` bytes at most. Each shard keeps to its share by dropping the entries
+    that were used longest ago, which needs no lock and no list of the whole cache.
+    """
 
     folder: Path
+    limit: float
 
     def get(self, key: str) -> bytes | None:
         """The bytes stored under `key`, if they are there and sound."""
@@ -22,21 +32,43 @@ class DiskCache:
             entry = zlib.decompress(path.read_bytes())
         except (OSError, zlib.error):
             return None
+        with suppress(OSError):
+            os.utime(path)
         return entry.removeprefix(digest) if entry.startswith(digest) else None
 
     def put(self, key: str, value: bytes) -> None:
         """Store `value`, if the disk will take it."""
         digest, path = self._address(key)
+        entry = zlib.compress(digest + value, 1)
         with suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
             handle, draft = tempfile.mkstemp(dir=path.parent, prefix=path.name)
             try:
                 with os.fdopen(handle, "wb") as file:
-                    file.write(zlib.compress(digest + value, 1))
+                    file.write(entry)
                 Path(draft).replace(path)
             finally:
                 Path(draft).unlink(missing_ok=True)
+            luck = int.from_bytes(digest[-4:]) / 2**32
+            if luck * self.limit / _SHARDS < _SWEEPS_TO_FILL * _on_disk(len(entry)):
+                self._sweep(path.parent)
+
+    def _sweep(self, shard: Path) -> None:
+        entries = []
+        for path in shard.iterdir():
+            with suppress(FileNotFoundError):  # another audit is sweeping too
+                status = path.stat()
+                entries.append((status.st_mtime_ns, _on_disk(status.st_size), path))
+        room = self.limit / _SHARDS
+        for _, size, path in sorted(entries, reverse=True):
+            room -= size
+            if room < 0:
+                path.unlink(missing_ok=True)
 
     def _address(self, key: str) -> tuple[bytes, Path]:
         digest = hashlib.sha256(key.encode(errors="surrogatepass")).digest()
         return digest, self.folder / digest[:1].hex() / digest.hex()
+
+
+def _on_disk(size: int) -> int:
+    return -(-size // _BLOCK) * _BLOCK

@@ -28,15 +28,25 @@ def user_cache() -> Path:
 
 def locate(named: str | None, say: Callable[[str], None] = lambda message: None) -> Path:
     """The folder of the `named` model, else of the default one: installed, cached or fetched."""
+    folder = present(named)
+    if folder is None and named is not None:
+        raise InputError(
+            f"--spacy-model {named!r} is neither a spaCy model's folder nor an installed "
+            f"model. Leave the option out to use {NAME}."
+        )
+    return folder or _fetched(say)
+
+
+def present(named: str | None) -> Path | None:
+    """As `locate`, but None where the model is not on this machine."""
     if named is not None:
         folder = _model_in(Path(named)) or _installed(named)
-        if folder is None:
-            raise InputError(
-                f"--spacy-model {named!r} is neither a spaCy model's folder nor an installed "
-                f"model. Leave the option out to use {NAME}."
-            )
-        return folder.resolve()
-    return _installed(NAME) or _fetched(say)
+        return folder and folder.resolve()
+    return _installed(NAME) or (_cached() if _cached().is_dir() else None)
+
+
+def _cached() -> Path:
+    return user_cache() / "models" / f"{NAME}-{VERSION}"
 
 
 def identity(folder: Path) -> str:
@@ -63,9 +73,7 @@ def _installed(package: str) -> Path | None:
 
 
 def _fetched(say: Callable[[str], None]) -> Path:
-    target = user_cache() / "models" / f"{NAME}-{VERSION}"
-    if target.is_dir():
-        return target
+    target = _cached()
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(target.parent / "fetch.lock"):
         if not target.is_dir():

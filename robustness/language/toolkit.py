@@ -1,25 +1,20 @@
 """The one way for plugins to reach the parser and the word vectors."""
 
-from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from robustness.errors import InputError
 from robustness.language import model
-from robustness.language.analysis import TOKEN_FIELDS, Analysis
+from robustness.language.analysis import Analysis
 from robustness.language.cache import DiskCache
+from robustness.language.library import Library
 from robustness.language.vectors import Vectors, read_vectors
 
 if TYPE_CHECKING:
     from robustness.language.parser import Parser
-
-_ANALYSIS_FORMAT = 1
-_TOKENS_IN_MEMORY = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -29,10 +24,15 @@ class Language:
     spacy_model: str | None = None
     vectors_file: Path | None = None
     cache_dir: Path | None = None
+    cache_gigabytes: float = 2.0
 
     def analyse(self, texts: Sequence[str]) -> list[Analysis]:
         """The parse of each text. A text that was parsed before comes from memory or disk."""
         return _library(self.spacy_model, self.cache).analyse(texts)
+
+    def adopt(self, analyses: Sequence[Analysis]) -> None:
+        """Remember analyses that the same model made on another machine."""
+        _library(self.spacy_model, self.cache).adopt(analyses)
 
     def lemma(self, word: str, tag: str) -> str:
         """The dictionary form of `word`, given its Penn Treebank tag."""
@@ -55,46 +55,17 @@ class Language:
 
     @property
     def cache(self) -> DiskCache:
-        return DiskCache((self.cache_dir or model.user_cache()) / "analyses")
+        return DiskCache(
+            (self.cache_dir or model.user_cache()) / "analyses", self.cache_gigabytes * 1e9
+        )
 
 
-class _Library:
-    """The analyses of one model: the latest in memory, all of them on disk."""
-
-    def __init__(self, spacy_model: str | None, disk: DiskCache) -> None:
-        self._spacy_model = spacy_model
-        self._disk = disk
-        self._prefix = f"{_ANALYSIS_FORMAT} {model.fingerprint(model.locate(spacy_model))} "
-        self._recent: OrderedDict[str, Analysis] = OrderedDict()
-        self._tokens = 0
-
-    def analyse(self, texts: Sequence[str]) -> list[Analysis]:
-        found: dict[str, Analysis] = {}
-        new = []
-        for text in dict.fromkeys(texts):
-            if text in self._recent:
-                found[text] = self._recent[text]
-            elif (stored := self._disk.get(self._prefix + text)) is not None:
-                found[text] = Analysis(text, np.frombuffer(stored, dtype=TOKEN_FIELDS))
-            else:
-                new.append(text)
-        if new:
-            for text, tokens in zip(new, _parser(self._spacy_model).parse(new), strict=True):
-                self._disk.put(self._prefix + text, tokens.tobytes())
-                found[text] = Analysis(text, tokens)
-        for analysis in found.values():
-            self._keep(analysis)
-        return [found[text] for text in texts]
-
-    def _keep(self, analysis: Analysis) -> None:
-        if self._recent.pop(analysis.text, None) is None:
-            self._tokens += len(analysis)
-        self._recent[analysis.text] = analysis
-        while self._tokens > _TOKENS_IN_MEMORY:
-            self._tokens -= len(self._recent.popitem(last=False)[1])
+@lru_cache(maxsize=1)
+def _library(spacy_model: str | None, disk: DiskCache) -> Library:
+    fingerprint = model.fingerprint(model.locate(spacy_model))
+    return Library(fingerprint, lambda texts: _parser(spacy_model).parse(texts), disk)
 
 
-_library = lru_cache(maxsize=1)(_Library)
 _file_vectors = lru_cache(maxsize=1)(read_vectors)
 
 

@@ -24,5 +24,5 @@ def to_junit(gate: Gate, problems: Sequence[str]) -> str:
         suite.add_testcase(case)
     document = JUnitXml()
     document.add_testsuite(suite)
-    document.update_statistics()  # type: ignore[no-untyped-call]
-    return str(document.tostring().decode())  # type: ignore[no-untyped-call]
+    document.update_statistics()
+    return str(document.tostring().decode())

@@ -19,7 +19,7 @@ def csv_tables(report: Report) -> dict[str, str]:
 def _csv(rows: Sequence[Row]) -> str:
     flat = [dict(_cells(row)) for row in rows]
     # A change has three columns where it is defined, and the first row's never is.
-    header = list(max(flat, key=len))
+    header = max((list(row) for row in flat), key=len)
     return "".join(csv_lines(header, ([row.get(name) for name in header] for row in flat)))
 
 

@@ -1,7 +1,6 @@
 """Explanations for the scorers that rest on goodness."""
 
 from collections.abc import Callable, Mapping
-from itertools import compress
 
 import numpy as np
 
@@ -29,12 +28,10 @@ def contributions(
 def with_words(groups: Mapping[str, float], analysis: Analysis, words: WordGoodness) -> Explanation:
     """The explanation of an essay whose `groups` are known, with its words shaded."""
     forms = all_words(analysis)
-    places = compress(
-        analysis.tokens[["start", "end"]].tolist(), analysis.is_word & ~analysis.is_mask
-    )
+    places = analysis.tokens[analysis.is_word & ~analysis.is_mask][["start", "end"]].tolist()
     shades = [
-        Shade(*place, round(value, 2))
-        for place, value in zip(places, words.of([forms])[0], strict=True)
+        Shade(start, end, round(value, 2))
+        for (start, end), value in zip(places, words.of([forms])[0], strict=True)
     ]
     counts = words.lexicon.counts
     total = sum(goodness * counts[word] for word, goodness in words.lexicon.goodness.items())

@@ -1,27 +1,6 @@
 import subprocess
 import sys
 
-import pytest
-
-from robustness.plugins import registry
-
-
-@pytest.fixture
-def install(tmp_path, monkeypatch):
-    """Make a package with these entry points visible, as pip would."""
-
-    def make(name, entry_points, source=""):
-        folder = tmp_path / "site" / f"{name}-1.0.dist-info"
-        folder.mkdir(parents=True)
-        (folder / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
-        (folder / "entry_points.txt").write_text(entry_points)
-        (folder.parent / f"{name}.py").write_text(source)
-        monkeypatch.syspath_prepend(folder.parent)
-        registry._registered.cache_clear()
-
-    yield make
-    registry._registered.cache_clear()
-
 
 def test_a_broken_plugin_is_named_and_harms_no_other(install, robust, counted_corpus):
     install("shaky", "[robustness.generators]\nshaky = shaky:Shaky", "import absent_module")

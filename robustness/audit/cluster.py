@@ -1,0 +1,186 @@
+"""Running units on a Dask cluster. No file system is shared with it."""
+
+import hashlib
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from robustness.audit.calls import Patience
+from robustness.audit.lineup import Lineup
+from robustness.audit.progress import Progress
+from robustness.audit.splits import Split, Unit, text_batches
+from robustness.audit.unit import UnitResult, run_unit
+from robustness.errors import InputError, ScorerError, describe
+from robustness.language import model
+from robustness.language.analysis import Analysis
+from robustness.language.toolkit import Language
+from robustness.plugins import registry
+
+_PATIENCE_SECONDS = 20
+_ONE_AT_A_TIME = threading.Lock()
+"""A worker's threads would share one parser and the scorers' caches."""
+
+
+@dataclass(frozen=True)
+class _File:
+    """The user's vectors or language model, on their way to the workers."""
+
+    name: str
+    content: bytes
+
+    @classmethod
+    def read(cls, path: Path) -> "_File":
+        content = path.read_bytes()
+        return cls(hashlib.sha256(content).hexdigest() + "".join(path.suffixes), content)
+
+    def place(self, folder: Path) -> Path:
+        path = folder / self.name
+        if not path.exists():
+            draft = path.with_name("draft")
+            draft.write_bytes(self.content)
+            draft.replace(path)
+        return path
+
+
+def run_on_cluster(
+    address: str, lineup: Lineup, units: Sequence[Unit], patience: Patience, progress: Progress
+) -> Iterator[tuple[int, UnitResult]]:
+    """Each unit's position and result, as it finishes.
+
+    Essays, parses and files are the results of tasks of their own. So each is sent once, workers
+    fetch them from one another, and the scheduler restores what a lost worker held.
+    """
+    with _connected(address) as client:
+        from distributed import KilledWorker, as_completed
+
+        _check_workers(client, lineup)
+        paths = [
+            lineup.language.vectors_file,
+            *(t.plugin.settings.get("lm") for t in lineup.targets),
+        ]
+        files = {str(path): _share(client, _File.read(path)) for path in set(filter(None, paths))}
+        language = replace(lineup.language, cache_dir=None)
+        lineup = replace(lineup, language=language)
+        parsing: dict[tuple[str, ...], Any] = {}
+        shared: dict[int, tuple[Any, list[Any]]] = {}
+        futures = {}
+        for index, unit in enumerate(units):
+            if id(unit.split) not in shared:
+                batches = text_batches([unit.split]) if lineup.uses_parser else []
+                for batch in set(batches) - parsing.keys():
+                    parsing[batch] = client.submit(_parse, language, list(batch), pure=False)
+                shared[id(unit.split)] = _share(client, unit.split), [parsing[b] for b in batches]
+            own = (*shared[id(unit.split)], unit.fold, unit.attacks)
+            futures[client.submit(_run, lineup, files, *own, patience, pure=False)] = index
+        progress.start("Auditing", len(units))
+        try:
+            for future in as_completed(futures, loop=client.loop):
+                yield futures[future], future.result()
+        except KilledWorker as error:
+            raise ScorerError(f"A unit kept killing the cluster's workers: {error}") from error
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--cluster needs Dask: in a clone, pip install '.[cluster]'.") from None
+    try:
+        client = Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"--cluster {address}: no Dask scheduler answers. {error}") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
+        except TimeoutError:
+            raise InputError(f"The cluster has no worker. Run: dask worker {address}") from None
+        yield client
+
+
+def _share(client: Any, value: object) -> Any:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        return client.submit(_same, value, pure=False)
+
+
+def _same(value: object) -> object:
+    return value
+
+
+def _check_workers(client: Any, lineup: Lineup) -> None:
+    """Refuse a worker whose package, plugins or model differ from this machine's."""
+    plugins = [(p.role, p.name) for p in lineup.plugins if p.name in registry.names(p.role)]
+    asked = (plugins, lineup.uses_parser, lineup.language.spacy_model)
+    ours = _inventory(*asked)
+    try:
+        inventories = client.run(_inventory, *asked)
+    except Exception as error:
+        raise InputError(
+            f"A worker can't run this version of {registry.DISTRIBUTION}: {describe(error)}"
+        ) from error
+    for worker, theirs in inventories.items():
+        for name in ours:
+            if theirs.get(name) != ours[name]:
+                raise InputError(
+                    f"The worker {worker} has {theirs.get(name) or 'nothing'} for {name}, and this "
+                    f"machine has {ours[name]}. Install the same there, and run `robust setup`."
+                )
+
+
+def _inventory(
+    plugins: Sequence[tuple[registry.Role, str]], parses: bool, spacy_model: str | None
+) -> dict[str, str | None]:
+    found: dict[str, str | None] = {registry.DISTRIBUTION: version(registry.DISTRIBUTION)}
+    for role, name in plugins:
+        try:
+            plugin = registry.find(role, name)
+            found[f"the {role} {name}"] = f"{plugin.package} {plugin.version}"
+        except InputError:
+            found[f"the {role} {name}"] = None
+    if parses and (folder := model.present(spacy_model)):
+        found["the spaCy model"] = f"{model.identity(folder)} {model.fingerprint(folder)[:8]}"
+    return found
+
+
+def _parse(language: Language, texts: Sequence[str]) -> list[Analysis]:
+    with _ONE_AT_A_TIME, threadpool_limits(1):
+        return [Analysis(analysis.text, analysis.tokens) for analysis in language.analyse(texts)]
+
+
+def _run(
+    lineup: Lineup,
+    files: dict[str, _File],
+    split: Split,
+    parsed: Sequence[Sequence[Analysis]],
+    fold: int,
+    attacks: int,
+    patience: Patience,
+) -> UnitResult:
+    with _ONE_AT_A_TIME, threadpool_limits(1):
+        lineup = _with_files(lineup, files)
+        for analyses in parsed:
+            lineup.language.adopt(analyses)
+        return run_unit(lineup, Unit(split, fold, attacks), patience)
+
+
+def _with_files(lineup: Lineup, files: dict[str, _File]) -> Lineup:
+    """`lineup` with its paths changed to this worker's copies."""
+    from distributed import get_worker
+
+    here = {path: file.place(Path(get_worker().local_directory)) for path, file in files.items()}
+    targets = [
+        replace(target, plugin=target.plugin.configured({"lm": here[str(lm)]}))
+        if (lm := target.plugin.settings.get("lm"))
+        else target
+        for target in lineup.targets
+    ]
+    language = replace(lineup.language, vectors_file=here.get(str(lineup.language.vectors_file)))
+    return replace(lineup, targets=tuple(targets), language=language)
