@@ -24,7 +24,7 @@ bench: $(READY)
 
 reports: torch
 	$(BIN)/python benchmarks/paper.py $(ASAP)
-	$(BIN)/python benchmarks/catalogue.py $(ASAP)
+	$(BIN)/python benchmarks/every_attack.py $(ASAP)
 	$(BIN)/python benchmarks/comparison.py $(ASAP) $(ELLIPSE)
 	$(BIN)/python benchmarks/neural.py $(ASAP)
 

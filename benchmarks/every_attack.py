@@ -1,6 +1,6 @@
 """Rebuild reports/catalogue: every generator against `goodness` and `length` on ASAP.
 
-python benchmarks/catalogue.py path/to/training_set_rel3.tsv
+python benchmarks/every_attack.py path/to/training_set_rel3.tsv
 """
 
 import sys
