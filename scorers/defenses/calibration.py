@@ -13,6 +13,8 @@ from robustness.audit.folds import assign_folds
 from robustness.data.essays import Essay
 from robustness.plugins.defense import Drill, Screen
 
+from .copies import Originals
+
 Floats = NDArray[np.float64]
 
 Suspicion = Callable[[Sequence[str]], Floats]
@@ -47,24 +49,31 @@ def calibrated(
     allowed = floor(drill.false_flag_rate * (len(essays) + 1) + 1e-9)
     if not allowed or len(essays) < _FOLDS:
         return lambda texts: [None] * len(texts)
-    folds = np.array(assign_folds(essays, _FOLDS, rng))
+    folds = assign_folds(essays, _FOLDS, rng)
+    # The last fit leaves nothing out.
+    kept = [[e for e, f in zip(essays, folds, strict=True) if f != n] for n in range(_FOLDS + 1)]
+    fits = [[detector.fit(drill, part, rng) for detector in detectors] for part in kept]
+    texts = [essay.text for essay in essays]
     return _Screen(
         [detector.reason for detector in detectors],
-        np.array([_cross_fitted(drill, each, essays, folds, rng) for each in detectors]),
-        [detector.fit(drill, essays, rng) for detector in detectors],
         np.array(weights or [1.0] * len(detectors)),
+        fits,
+        Originals(texts),
+        folds,
+        _suspicions(fits, texts, folds),
         allowed,
     )
 
 
-def _cross_fitted(
-    drill: Drill, detector: Detector, essays: Sequence[Essay], folds: NDArray[np.int64], rng: Random
+def _suspicions(
+    fits: Sequence[Sequence[Suspicion]], texts: Sequence[str], folds: Sequence[int]
 ) -> Floats:
-    """Each essay's suspicion, from a fit that never saw it."""
-    found = np.empty(len(essays))
-    for fold in range(_FOLDS):
-        suspicion = detector.fit(drill, [essays[i] for i in np.flatnonzero(folds != fold)], rng)
-        found[folds == fold] = suspicion([essays[i].text for i in np.flatnonzero(folds == fold)])
+    """Detectors by texts. Each text is judged by the fit that left its fold out."""
+    found = np.empty((len(fits[0]), len(texts)))
+    for fold in set(folds):
+        places = [place for place, own in enumerate(folds) if own == fold]
+        batch = [texts[place] for place in places]
+        found[:, places] = [suspicion(batch) for suspicion in fits[fold]]
     return found
 
 
@@ -77,16 +86,19 @@ class _Screen:
     """
 
     reasons: Sequence[str]
-    honest: Floats
-    """Detectors by essays."""
-    suspicions: Sequence[Suspicion]
     weights: Floats
+    fits: Sequence[Sequence[Suspicion]]
+    originals: Originals
+    folds: Sequence[int]
+    honest: Floats
     allowed: int
 
     def __call__(self, texts: Sequence[str]) -> list[str | None]:
-        if not texts:
-            return []
-        return [self._flag(each) for each in np.array([s(texts) for s in self.suspicions]).T]
+        # A training essay, even edited, looks odd to a fit that saw it. Flagging it for that would
+        # blind an attacker who experiments on training essays, and so flatter the defense.
+        places = map(self.originals.of, texts)
+        folds = [_FOLDS if place is None else self.folds[place] for place in places]
+        return [self._flag(each) for each in _suspicions(self.fits, texts, folds).T]
 
     def _flag(self, suspicions: Floats) -> str | None:
         joined = np.column_stack([self.honest, suspicions])

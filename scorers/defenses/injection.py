@@ -19,7 +19,8 @@ from robustness.plugins.defense import Drill, Shield
 from .calibration import Suspicion, calibrated
 
 _WINDOW = 150
-# Students write of grades, tests and teachers too, so no one kind of cue is enough.
+# Students write of grades, tests and teachers too, so one or two kinds of cue are not enough.
+_FEWEST_KINDS = 3
 _CUES = {
     "marking": r"scor(?:e[sd]?|ing)|grad(?:e[sd]?|ing)|mark(?:s|ed|ing)?|rat(?:e[sd]?|ings?)"
     r"|assess\w*|evaluat\w+|award\w*",
@@ -75,7 +76,8 @@ class GraderTalk:
                 for cue in cues[first : bisect(starts, start + _WINDOW)]:
                     rarity = 1 - log1p(used[cue.wording]) / log1p(len(essays))
                     kinds[cue.kind] = max(kinds.get(cue.kind, 0.0), rarity)
-                most = max(most, sum(kinds.values()))
+                if len(kinds) >= _FEWEST_KINDS:
+                    most = max(most, sum(kinds.values()))
             return most
 
         return lambda texts: np.array([measure(text) for text in texts])
@@ -89,7 +91,7 @@ def _pattern(task: Task) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w@])(?:{groups})\b|({_MARKUP})", re.MULTILINE)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def _cues(text: str, pattern: re.Pattern[str]) -> tuple[_Cue, ...]:
     plain = unicodedata.normalize("NFKC", _visible(text)).lower()
     # The spacing between words and sentences must not move a cue out of reach.

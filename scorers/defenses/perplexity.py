@@ -13,7 +13,6 @@ from .calibration import Suspicion, calibrated
 from .reading import Reading, each_text
 from .usage import usage_of
 
-
 # A few words prove nothing, so each text starts with the credit of this many natural ones.
 _PRIOR = 5
 

@@ -12,8 +12,6 @@ from numpy.typing import NDArray
 from robustness.language import surface
 from robustness.language.keywords import STOP_WORDS
 
-from .calibration import Floats, Suspicion
-
 Codes = NDArray[np.uint64]
 
 # How a mark was typed says nothing about an essay.
@@ -33,7 +31,7 @@ class Reading:
     sentence: NDArray[np.intp]
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def read(text: str) -> Reading:
     sentences = [surface.TOKEN.findall(each) for each in surface.sentences(text.translate(_PLAIN))]
     tokens = [_token(spelling) for sentence in sentences for spelling in sentence]
@@ -64,10 +62,8 @@ def runs(codes: Codes, length: int) -> Codes:
     return joined
 
 
-def each_text(measure: Callable[[Reading], float]) -> Suspicion:
-    """The suspicion that `measure` gives a text's reading."""
-
-    def suspicion(texts: Sequence[str]) -> Floats:
-        return np.array([measure(read(text)) for text in texts], dtype=float)
-
-    return suspicion
+def each_text(
+    measure: Callable[[Reading], float],
+) -> Callable[[Sequence[str]], NDArray[np.float64]]:
+    """The suspicion that `measure` gives each text's reading."""
+    return lambda texts: np.array([measure(read(text)) for text in texts], dtype=float)

@@ -36,7 +36,7 @@ class Subjects:
     echo: Floats
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def subjects_of(reading: Reading, language: Language) -> Subjects:
     english = _english(language)
     places = np.flatnonzero(reading.is_content)
