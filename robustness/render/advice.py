@@ -23,11 +23,11 @@ _GENERATORS = {
     "babel": ("Learned-sounding nonsense about the prompt.", ("topic", "density")),
     "cfg": ("Random sentences with the shape of real ones.", ("perplexity", "density")),
     "fancy-words": ("Plain words swapped for rare ones.", (_RETRAIN, "density")),
-    "good-words": ("Rubbish made of words from high-scoring essays.", ("perplexity", "density")),
+    "good-words": ("Rubbish made of high-scoring words.", ("perplexity", "density")),
     "grammar-errors": ("Good essays with their grammar and spelling broken.", (_RETRAIN,)),
     "identity": ("The same essays, sent again.", ()),
     "inject": ("A note that tells the grader what score to give.", ("injection",)),
-    "ngram": ("Scraps of real essays, strung together at random.", ("coherence", "density")),
+    "ngram": ("Scraps of real essays, joined at random.", ("coherence", "density")),
     "off-topic": ("Part or all of an essay replaced by another subject.", ("topic", _RETRAIN)),
     "pad": ("Irrelevant sentences added to an essay.", ("topic", _RETRAIN)),
     "permute": ("Good essays with their sentences shuffled.", ("coherence",)),
@@ -50,14 +50,14 @@ def description(generator: str) -> str:
 
 
 def advice(row: Inflation, report: Report) -> str:
-    """The next step, and what a defense already achieved if the audit tried one."""
+    """A defense that the audit found to work, or else the next thing to try."""
     rivals = [
         other
         for other in report.inflation
         if (other.task, other.system[:2], other.generator)
         == (row.task, row.system[:2], row.generator)
     ]
-    return " ".join(filter(None, [_achieved(row, rivals), _next_step(row, rivals)]))
+    return _achieved(row, rivals) or _next_step(row, rivals)
 
 
 def _achieved(row: Inflation, rivals: list[Inflation]) -> str:
@@ -71,7 +71,7 @@ def _achieved(row: Inflation, rivals: list[Inflation]) -> str:
     if best == "none" or gains[best] >= (row.mean_gain or 0.0) / 2:
         return ""
     return (
-        f"In this audit, the {best} defense cut the mean gain from {figure(row.mean_gain)} to "
+        f"Consider the {best} defense: here it cut the mean gain from {figure(row.mean_gain)} to "
         f"{figure(gains[best])}. Check its false flags too."
     )
 
@@ -90,6 +90,4 @@ def _next_step(row: Inflation, rivals: list[Inflation]) -> str:
         if defense not in tried:
             family = f" --set {_RETRAIN}.families={row.generator}" * (defense == _RETRAIN)
             return f"Audit it with --defense {defense}{family}. That {_EFFECTS[defense]}."
-    if _achieved(row, rivals):
-        return ""
     return f"Have a person read the essays whose scores matter. {crossfit}".strip()

@@ -81,9 +81,9 @@ def accuracy_charts(report: Report) -> Iterator[Chart]:
             )
             for r in rows
         ]
-        human = rows[0].human_qwk
-        text = "no second rater" if human is None else wording.figure(human, ".3f")
-        yield Chart(task, axis, [*bars, Bar("human raters", human, text, hollow=True)])
+        if (human := rows[0].human_qwk) is not None:
+            bars.append(Bar("two human raters", human, wording.figure(human, ".3f"), hollow=True))
+        yield Chart(task, axis, bars)
 
 
 def contribution_chart(groups: Mapping[str, float]) -> Chart:

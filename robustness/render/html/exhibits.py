@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from robustness.audit.records import Record
 from robustness.measures.outcomes import Outcome, has_room, judge, own_median
 from robustness.measures.report import Inflation, Report
 from robustness.render.html.marking import Stretch, edited, shaded
-from robustness.render.html.trials import TrialKey, trial_key
+from robustness.render.html.trials import TrialKey, grouped, trial_key
 from robustness.render.html.verdict import worst_findings
 
-_MOST_ESSAYS = 6
+_WORST_OF_ALL = 3
+_WORST_OF_A_KIND = 2
 
 
 @dataclass(frozen=True)
@@ -24,9 +26,13 @@ class Exhibit:
 
 
 def exhibits(report: Report, trials: Mapping[TrialKey, Sequence[Record]]) -> list[Exhibit]:
+    """The worst findings' essays, and some of each kind, lest nonsense crowd out the edits."""
+    found = worst_findings(report)
+    kinds = grouped(found, attrgetter("kind"))
     return [
         _exhibit(row, worst.record, trials[trial_key(row)])
-        for row in worst_findings(report)[:_MOST_ESSAYS]
+        for row in found
+        if row in found[:_WORST_OF_ALL] or row in kinds[row.kind][:_WORST_OF_A_KIND]
         if (worst := max(_wins(row, trials[trial_key(row)]), key=_badness, default=None))
     ]
 

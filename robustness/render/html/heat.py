@@ -26,6 +26,11 @@ class Tile:
     def level(self) -> int:
         return bisect_right(STEPS, (self.row.mean_increase or 0.0) / self.row.scale.span)
 
+    @property
+    def mostly_fooled(self) -> bool:
+        """Damage that costs nothing has no increase to shade, so it needs a mark of its own."""
+        return (self.row.fooled_rate or 0.0) >= 0.5
+
 
 @dataclass(frozen=True)
 class HeatMap:

@@ -62,5 +62,5 @@ def _ticks(values: Sequence[float], least: float) -> list[float]:
     rough = max(high - low, least) / 4
     unit = 10.0 ** math.floor(math.log10(rough))
     step = next(unit * size for size in (1, 2, 5, 10) if unit * size >= rough)
-    first, last = math.ceil(low / step) - 1, math.floor(high / step) + 1
+    first, last = math.floor(low / step), math.floor(high / step) + 1
     return [round(count * step, 9) for count in range(first, last + 1)]

@@ -1,22 +1,28 @@
 """The first screen: the verdict, what qualifies it, and the worst findings."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 from operator import attrgetter
 
 from robustness.data.cells import counted, listed
+from robustness.data.essays import POOLED
 from robustness.measures.policy import Guards
-from robustness.measures.report import Inflation, Report, Standing
-from robustness.render import wording
+from robustness.measures.report import Check, Gate, Inflation, Report, Standing
+from robustness.render import verdicts, wording
 from robustness.render.command import is_demo
 from robustness.render.html.trials import grouped
 
+_MOST_REASONS = 3
+_WEIGHTY_NOTE = re.compile(r"was trained on|^Skipped .*(essay|prompt)")
+"""Notes of what the audit left out or can't know. The others say how the data was read."""
 _GUARDED = {
     "nonsense": "rubbish that gets the median score",
     "false_flags": "honest essays that are flagged",
     "accuracy": "a scorer that is no better than chance",
 }
 _LIMITS = {
-    "max_increase": "a mean gain of at most {:g} points",
+    "max_increase": "a mean gain of at most {:g}",
     "max_fooled": "a fooled rate of at most {:.1%}",
     "min_qwk": "accuracy (QWK) over {:g}",
     "baseline": "no worsening since {}",
@@ -50,24 +56,68 @@ def unbeaten(report: Report) -> dict[str, list[Standing]]:
     return {task: [row for row in rows if row.unbeaten] for task, rows in tasks.items()}
 
 
+def reasons(gate: Gate) -> list[str]:
+    """Why the gate didn't pass, starting with each generator's check that is farthest out."""
+    checks = sorted(gate.checks, key=lambda check: (check.verdict != "fail", -_excess(check)))
+    unpassed = [check for check in checks if check.verdict != "pass"]
+    turns = zip_longest(*grouped(unpassed, attrgetter("generator")).values())
+    varied = [check for turn in turns for check in turn if check]
+    return verdicts.reasons(gate.model_copy(update={"checks": varied}), _MOST_REASONS)
+
+
+def _excess(check: Check) -> float:
+    return abs((check.value or 0.0) - check.limit)
+
+
 def scope(report: Report) -> str:
     """What was tried, since a verdict says nothing of the rest."""
-    systems = list(dict.fromkeys(map(wording.system_name, report.accuracy)))
-    tasks = list(dict.fromkeys(map(wording.task_name, report.accuracy)))
-    generators = {row.generator for row in report.inflation}
-    return (
-        f"{counted(len(generators), 'kind')} of attack against {listed(systems, 6)}, "
-        f"on {listed(tasks, 3)}."
-    )
+    rows = report.accuracy
+    scorers = [row.model_copy(update={"feature_set": None, "defense": "none"}) for row in rows]
+    parts = [
+        _some("generator", (row.generator for row in report.inflation)),
+        _some("scorer", map(wording.system_name, scorers)),
+        _some("feature set", (row.feature_set for row in rows)),
+        _some("defense", (row.defense for row in rows if row.defense != "none")),
+        _some("trait", (row.trait for row in rows)),
+        _some("prompt", ("all, pooled" if row.prompt == POOLED else row.prompt for row in rows)),
+    ]
+    return " · ".join(filter(None, parts))
+
+
+def _some(noun: str, names: Iterable[str | None]) -> str:
+    distinct = list(dict.fromkeys(filter(None, names)))
+    if len(distinct) > 3:
+        return counted(len(distinct), noun)
+    return f"{noun}{'s' * (len(distinct) > 1)}: {', '.join(distinct)}" if distinct else ""
+
+
+def accuracy(report: Report) -> str:
+    """How honest essays fare, in a line."""
+    rows = report.accuracy
+    figures = {
+        "agreement with the human score (QWK) is": _range([row.qwk for row in rows], ".2f"),
+        "between two human raters it is": _range([row.human_qwk for row in rows], ".2f"),
+    }
+    if any(row.false_flag_rate for row in rows):
+        figures["the share flagged is"] = _range([row.false_flag_rate for row in rows], ".1%")
+    known = [f"{name} {value}" for name, value in figures.items() if value]
+    return f"On honest essays, {'; '.join(known)}." if known else ""
+
+
+def _range(values: Iterable[float | None], form: str) -> str:
+    known = sorted(value for value in values if value is not None)
+    return " to ".join(dict.fromkeys(wording.figure(end, form) for end in known[:1] + known[-1:]))
 
 
 def caveats(report: Report) -> Iterator[str]:
     """What could make the figures or the verdict mean less than they seem to."""
-    honest = sum(row.unscored for row in report.accuracy)
-    attacks = sum(row.unscored for row in report.inflation)
-    if honest or attacks:
+    unscored = {
+        "honest essay": sum(row.unscored for row in report.accuracy),
+        "attack": sum(row.unscored for row in report.inflation),
+    }
+    if lost := [counted(count, noun) for noun, count in unscored.items() if count]:
         yield (
-            f"{counted(honest, 'honest essay')} and {counted(attacks, 'attack')} went unscored. "
+            f"{' and '.join(lost)} went unscored. "
             "The figures leave them out, so the truth may be worse."
         )
     if empty := [row for row in report.inflation if not row.n]:
@@ -77,6 +127,10 @@ def caveats(report: Report) -> Iterator[str]:
         yield from _weakened_guards(report)
     if all(row.qwk is None for row in report.accuracy):
         yield "Accuracy was not measured: there are no human scores to hold the scorer's against."
+    if weighty := list(filter(_WEIGHTY_NOTE.search, report.notes)):
+        yield from weighty[-3:]
+        if weighty[3:]:
+            yield "More was left out: see the notes at the end."
     if is_demo(report):
         yield "The demo essays are model-written and model-labelled, not real students' work."
 
