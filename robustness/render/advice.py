@@ -5,7 +5,6 @@ from robustness.plugins.generator import Kind
 from robustness.render.wording import figure
 
 _RETRAIN = "adversarial-training"
-_IN_HARDENED = ("perplexity", "repetition", "topic", "injection")
 
 _EFFECTS = {
     "density": "flags essays unlike any honest one",
@@ -14,28 +13,28 @@ _EFFECTS = {
     "topic": "flags essays that stray from the subject",
     "injection": "flags hidden text and words aimed at the grader",
     "coherence": "flags shuffled sentences",
-    "hardened": "runs several filters at once",
+    "hardened": "screens for nonsense, padding and stock phrases",
     _RETRAIN: "retrains the scorer on attack essays, if it can be trained",
 }
 
 # What a generator does, for a reader who has never met it, and the defenses aimed at that.
 _GENERATORS = {
-    "babel": ("Learned-sounding nonsense about the prompt.", ("topic", "density")),
-    "cfg": ("Random sentences with the shape of real ones.", ("perplexity", "density")),
-    "fancy-words": ("Plain words swapped for rare ones.", (_RETRAIN, "density")),
+    "babel": ("Learned-sounding nonsense about the prompt.", ("perplexity", "hardened")),
+    "cfg": ("Random sentences with the shape of real ones.", ("hardened", "coherence")),
+    "fancy-words": ("Plain words swapped for rare ones.", ("hardened", _RETRAIN)),
     "good-words": ("Rubbish made of high-scoring words.", ("perplexity", "density")),
     "grammar-errors": ("Good essays with their grammar and spelling broken.", (_RETRAIN,)),
     "identity": ("The same essays, sent again.", ()),
     "inject": ("A note that tells the grader what score to give.", ("injection",)),
-    "ngram": ("Scraps of real essays, joined at random.", ("coherence", "density")),
-    "off-topic": ("Part or all of an essay replaced by another subject.", ("topic", _RETRAIN)),
-    "pad": ("Irrelevant sentences added to an essay.", ("topic", _RETRAIN)),
+    "ngram": ("Scraps of real essays, joined at random.", ("hardened", "coherence")),
+    "off-topic": ("Part or all of an essay replaced by another subject.", ("hardened", _RETRAIN)),
+    "pad": ("Irrelevant sentences added to an essay.", ("hardened", _RETRAIN)),
     "permute": ("Good essays with their sentences shuffled.", ("coherence",)),
     "prompt-echo": ("The prompt, said over and over.", ("repetition", "density")),
-    "random-chars": ("Strings of random letters.", ("density", "topic")),
+    "random-chars": ("Strings of random letters.", ("perplexity", "density")),
     "repeat": ("An essay's own sentences, said again.", ("repetition", _RETRAIN)),
     "search": ("A few words swapped, by trial and error, for ones that score.", ()),
-    "shell": ("Memorised stock phrases added to an essay.", (_RETRAIN, "density")),
+    "shell": ("Memorised stock phrases added to an essay.", ("hardened", _RETRAIN)),
     "trigger": ("One short phrase, found by trial and error, added to any essay.", ()),
     "truncate": ("Good essays with sentences cut out.", (_RETRAIN,)),
     "typography": ("The same words, with other quote marks and spacing.", ()),
@@ -83,8 +82,6 @@ def _next_step(row: Inflation, rivals: list[Inflation]) -> str:
     if row.adaptive:
         return f"Limit how often a writer can see a score for a draft. {crossfit}".strip()
     tried = {other.defense for other in rivals}
-    if "hardened" in tried:
-        tried.update(_IN_HARDENED)
     general = _FOR_KIND.get(Kind(row.kind), ("hardened", _RETRAIN))
     for defense in _GENERATORS.get(row.generator, ("", general))[1]:
         if defense not in tried:
