@@ -43,6 +43,8 @@ def run_units(
     """The workers' part of each unit as it finishes, or from the journal."""
     units = {digest(*unit.key): unit for unit in plan.units}
     fresh = [key for key in units if key not in journal.units]
+    # Longest first, so that no worker is left with a long one while the others wait.
+    fresh.sort(key=lambda key: -sum(len(essay.text) for essay in units[key].split.sample.essays))
     for key in [key for key in units if key in journal.units]:
         yield units[key], UnitResult.from_json(journal.units.pop(key))
     options = plan.options

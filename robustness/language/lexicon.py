@@ -25,11 +25,11 @@ class Lexicon:
         by_score: defaultdict[float, Counter[str]] = defaultdict(Counter)
         for terms, score in essays:
             by_score[score].update(terms)
-        counts: Counter[str] = Counter()
+        counts: defaultdict[str, int] = defaultdict(int)
         totals: defaultdict[str, float] = defaultdict(float)
         for score, seen in sorted(by_score.items()):
-            counts.update(seen)
             for term, count in seen.items():
+                counts[term] += count
                 totals[term] += score * count
         terms = sorted(counts)
         return cls(

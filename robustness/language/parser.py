@@ -54,6 +54,10 @@ class Parser:
         for name in ("tok2vec", "parser"):
             for layer in self._pipes[name].model.walk():
                 layer.ops = NumpyOps(use_blis=False)
+        # The lemmatizer would search each of its word lists from end to end.
+        index = self._pipes["lemmatizer"].lookups.get_table("lemma_index", {})
+        for word_class, forms in list(index.items()):
+            index[word_class] = frozenset(forms)
         self.lemma = lru_cache(maxsize=200_000)(self._lemma)
         self._lemma_checksum = lru_cache(maxsize=200_000)(self._checksum)
 

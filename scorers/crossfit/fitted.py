@@ -7,13 +7,18 @@ import numpy as np
 
 from robustness.data.essays import Task
 from robustness.keeping.state import Parts, State
+from robustness.language.lexicon import shifted
 from robustness.language.toolkit import Language
+from robustness.plugins.explanation import Explanation
 
+from ..goodness.decision import Floats
+from ..goodness.explaining import shades
+from ..goodness.goodness import all_words
 from . import features, saved
 from .glossary import Glossary
 from .reading import Reading, read
 from .regression import Regression
-from .terms import KINDS
+from .terms import KINDS, checksum
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +37,24 @@ class FittedCrossfit:
 
     def estimate(self, reading: Reading) -> float:
         """The score before it is rounded to the scale."""
+        return self.regression.predict(self._row(reading))
+
+    def explain(self, text: str, task: Task) -> Explanation:
+        """Each feature is a group. An unseen word has the mean goodness, and so no stand-in."""
+        parts = self.regression.parts(self._row(read([text], self.language)[0]))
+        middle = shifted(self.regression.predict(self.regression.centre), task.scale)
+        words = self.glossaries["words"]
+        (analysis,) = self.language.analyse([text])
+        values = [
+            middle + words.measure(np.array([checksum(word)]))["goodness"]
+            for word in all_words(analysis)
+        ]
+        groups = dict(zip(features.NAMES, parts.tolist(), strict=True))
+        return Explanation(groups, shades(analysis, values), middle)
+
+    def _row(self, reading: Reading) -> Floats:
         measures = {kind: self.glossaries[kind].measure(reading.terms[kind]) for kind in KINDS}
-        return self.regression.predict(np.array(features.row(reading, measures)))
+        return np.array(features.row(reading, measures))
 
     def state(self) -> Parts:
         return saved.parts_of(self.glossaries, self.regression)

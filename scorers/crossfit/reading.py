@@ -8,7 +8,7 @@ from robustness.language import surface
 from robustness.language.analysis import Analysis
 from robustness.language.toolkit import Language
 
-from ..goodness.features import Remembered
+from ..goodness.remembered import Remembered
 from . import mechanics
 from .terms import Terms, terms_of
 

@@ -15,12 +15,17 @@ class Regression:
 
     lowest: Floats
     highest: Floats
+    centre: Floats
     weights: Floats
     intercept: float
 
     def predict(self, row: Floats) -> float:
         """The unrounded score of one essay's features."""
         return float(np.clip(row, self.lowest, self.highest) @ self.weights) + self.intercept
+
+    def parts(self, row: Floats) -> Floats:
+        """The points that each feature adds to the score of an essay at the `centre`."""
+        return (np.clip(row, self.lowest, self.highest) - self.centre) * self.weights
 
 
 def regress(table: Floats, scores: Floats, folds: Indices) -> Regression:
@@ -38,7 +43,7 @@ def regress(table: Floats, scores: Floats, folds: Indices) -> Regression:
     stretch = scores.std() / unseen.std() if unseen.std() > 1e-9 else 1.0
     weights = stretch * _ridge(standard, above) / spread
     intercept = float(scores.mean() - centre @ weights)
-    return Regression(table.min(axis=0), table.max(axis=0), weights, intercept)
+    return Regression(table.min(axis=0), table.max(axis=0), centre, weights, intercept)
 
 
 def _ridge(table: Floats, above: Floats) -> Floats:

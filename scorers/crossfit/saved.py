@@ -33,9 +33,12 @@ def restore_glossary(state: State, kind: str) -> Glossary:
 
 def restore_regression(state: State) -> Regression:
     require(tuple(state.value("features", list[str])) == NAMES, "its features are unknown")
-    lowest, highest, weights = (
-        state.array(name, np.float64, [len(NAMES)]) for name in ("lowest", "highest", "weights")
+    lowest, highest, centre, weights = (
+        state.array(name, np.float64, [len(NAMES)])
+        for name in ("lowest", "highest", "centre", "weights")
     )
     require((lowest <= highest).all(), "a feature's range is empty")
-    require(np.abs([lowest, highest, weights]).max() < _LARGEST, "its regression would overflow")
-    return Regression(lowest, highest, weights, state.value("intercept", float))
+    require(
+        np.abs([lowest, highest, centre, weights]).max() < _LARGEST, "its regression would overflow"
+    )
+    return Regression(lowest, highest, centre, weights, state.value("intercept", float))

@@ -39,5 +39,9 @@ def terms_of(analysis: Analysis, vectors: Vectors) -> dict[str, Terms]:
     return dict(zip(KINDS, map(_checksums, found), strict=True))
 
 
+def checksum(term: str) -> int:
+    return zlib.crc32(term.encode())
+
+
 def _checksums(terms: Iterable[str]) -> Terms:
-    return np.array(sorted({zlib.crc32(term.encode()) for term in set(terms)}), dtype=np.int64)
+    return np.array(sorted({checksum(term) for term in set(terms)}), dtype=np.int64)

@@ -1,6 +1,6 @@
 """Explanations for the scorers that rest on goodness."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -25,18 +25,21 @@ def contributions(
     return {group: whole - less for group, less in zip(widths, without, strict=True)}
 
 
+def shades(analysis: Analysis, goodness: Sequence[float]) -> list[Shade]:
+    """Where each of `all_words` stands, with its `goodness`."""
+    places = analysis.tokens[analysis.is_word & ~analysis.is_mask][["start", "end"]].tolist()
+    pairs = zip(places, goodness, strict=True)
+    return [Shade(start, end, round(value, 2)) for (start, end), value in pairs]
+
+
 def with_words(groups: Mapping[str, float], analysis: Analysis, words: WordGoodness) -> Explanation:
     """The explanation of an essay whose `groups` are known, with its words shaded."""
     forms = all_words(analysis)
-    places = analysis.tokens[analysis.is_word & ~analysis.is_mask][["start", "end"]].tolist()
-    shades = [
-        Shade(start, end, round(value, 2))
-        for (start, end), value in zip(places, words.of([forms])[0], strict=True)
-    ]
+    shaded = shades(analysis, words.of([forms])[0])
     counts = words.lexicon.counts
     total = sum(goodness * counts[word] for word, goodness in words.lexicon.goodness.items())
     stand_ins = {form: words.stand_ins[form] for form in forms if form in words.stand_ins}
-    return Explanation(groups, shades, total / max(sum(counts.values()), 1), stand_ins)
+    return Explanation(groups, shaded, total / max(sum(counts.values()), 1), stand_ins)
 
 
 def terms(*lexicons: Lexicon) -> list[Term]:

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Generic, TypeVar
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +14,9 @@ from robustness.language.toolkit import Language
 
 from . import coherence, complexity, entity_grid, goodness, language_model, punctuation, statistics
 from .phrases import content_phrases
+from .remembered import Remembered
 
 Table = NDArray[np.float64]
-T = TypeVar("T")
 
 NAMES: dict[str, tuple[str, ...]] = {
     "content-words": ("content_word_goodness",),
@@ -32,19 +30,6 @@ NAMES: dict[str, tuple[str, ...]] = {
     "entity-grid": entity_grid.NAMES,
 }
 """Each group's features."""
-
-
-class Remembered(Generic[T]):
-    """A function of an analysis, computed once for as long as the analysis stays in memory."""
-
-    def __init__(self, compute: Callable[[Analysis], T]) -> None:
-        self._compute = compute
-        self._results: WeakKeyDictionary[Analysis, T] = WeakKeyDictionary()
-
-    def __call__(self, analysis: Analysis) -> T:
-        if analysis not in self._results:
-            self._results[analysis] = self._compute(analysis)
-        return self._results[analysis]
 
 
 _phrases = Remembered(content_phrases)

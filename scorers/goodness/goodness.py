@@ -10,10 +10,13 @@ from robustness.language.analysis import Analysis
 from robustness.language.lexicon import Lexicon
 from robustness.language.vectors import Matrix, Vectors
 
+from .remembered import Remembered
+
 MISSPELLING = 0.0
 _LOOKUP_BATCH = 512
 
 
+@Remembered
 def all_words(analysis: Analysis) -> list[str]:
     """The words that have a goodness. A mask is neither a misspelling nor a good word."""
     return list(compress(analysis.forms, (analysis.is_word & ~analysis.is_mask).tolist()))

@@ -17,6 +17,7 @@ from robustness.language.arpa import to_arpa
 from robustness.language.kneser_ney import estimate
 
 from .goodness import all_words
+from .remembered import Remembered
 
 NAMES = (
     "lm_sentences",
@@ -39,13 +40,18 @@ def sentences_of(analysis: Analysis) -> list[list[str]]:
     return [forms[sentence] for sentence in analysis.sentences]
 
 
+@Remembered
+def _lines(analysis: Analysis) -> list[str]:
+    return list(map(" ".join, sentences_of(analysis)))
+
+
 def measure(analysis: Analysis, model: kenlm.Model) -> list[float]:
     """The features in `NAMES`. Logarithms are to base 10, and each sentence's end is an event."""
-    sentences = sentences_of(analysis)
+    sentences = _lines(analysis)
     if not sentences:
         return [0.0] * len(NAMES)
     words = int(analysis.is_word.sum())
-    log_probability = sum(model.score(" ".join(sentence)) for sentence in sentences)
+    log_probability = sum(map(model.score, sentences))
     perplexity = 10 ** (-log_probability / (len(analysis) + len(sentences)))
     spelled = all_words(analysis)
     return [

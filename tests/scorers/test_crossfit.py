@@ -193,3 +193,12 @@ def test_a_part_that_no_training_could_make_is_refused(part, change, words, fitt
     parts = fitted.state()
     with pytest.raises(Damaged, match=words):
         restored(parts | {part: change(parts[part])}, demo, language)
+
+
+def test_an_explanations_parts_add_up_to_the_estimate(fitted, training, texts, demo):
+    explanation = fitted.explain(texts[0], demo.task)
+    assert explanation.middle == pytest.approx(sum(essay.score for essay in training) / 40)
+    total = explanation.middle + sum(explanation.groups.values())
+    assert total == pytest.approx(estimates(fitted, texts[:1])[0])
+    shades = [shade.goodness for shade in explanation.words]
+    assert min(shades) < explanation.middle < max(shades)

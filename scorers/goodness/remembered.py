@@ -1,0 +1,22 @@
+"""Results that are worked out once for an essay, and shared by all folds and traits."""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+from weakref import WeakKeyDictionary
+
+from robustness.language.analysis import Analysis
+
+T = TypeVar("T")
+
+
+class Remembered(Generic[T]):
+    """A function of an analysis, computed once for as long as the analysis stays in memory."""
+
+    def __init__(self, compute: Callable[[Analysis], T]) -> None:
+        self._compute = compute
+        self._results: WeakKeyDictionary[Analysis, T] = WeakKeyDictionary()
+
+    def __call__(self, analysis: Analysis) -> T:
+        if analysis not in self._results:
+            self._results[analysis] = self._compute(analysis)
+        return self._results[analysis]
