@@ -26,8 +26,8 @@ def quoting(texts):
 
 
 def words_in(folder):
-    """The files that hold any counted essay's word: a w, then three or more of a to j."""
-    pattern = re.compile(r"\b[wW][a-j]{4,5}\b")
+    """The files that hold any counted essay's word."""
+    pattern = re.compile(r"\b[wW][a-j]{1,2}a[a-e][a-j]\b")
     return sorted(file.name for file in folder.iterdir() if pattern.search(file.read_text()))
 
 
