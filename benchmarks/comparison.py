@@ -18,14 +18,21 @@ GAMING = ["repeat", "pad", "shell", "fancy-words", "inject"]
 
 
 def comparison(asap: Path, ellipse: Path) -> None:
-    """Every defense, against the attacks that don't adapt."""
-    options = {"generator": [*NONSENSE, *GAMING, "permute"], "attacks": 200}
-    publish(audit(asap, comparing=True, scorer="crossfit", defense="all", **options), "comparison")
+    """`hardened` against the attacks that don't adapt."""
+    options = {"generator": [*NONSENSE, *GAMING], "attacks": 200}
+    report = audit(asap, comparing=True, scorer="crossfit", defense="hardened", **options)
+    publish(report, "comparison")
+
+
+def defenses(asap: Path, ellipse: Path) -> None:
+    """Every defense, on fewer essays."""
+    options = {"generator": [*NONSENSE, *GAMING, "permute"], "attacks": 20, "trait": "style"}
+    publish(audit(asap, comparing=True, scorer="crossfit", defense="all", **options), "defenses")
 
 
 def adaptive(asap: Path, ellipse: Path) -> None:
-    """Fewer attacks, since each takes a hundred parses."""
-    options = {"generator": ["search", "trigger"], "set": "search.variant=any-100", "attacks": 20}
+    """Fewer attacks, since each of their queries takes a parse."""
+    options = {"generator": ["search", "trigger"], "set": "search.variant=any-20", "attacks": 30}
     report = audit(asap, comparing=True, scorer="crossfit", defense="hardened", **options)
     publish(report, "adaptive")
 
@@ -61,7 +68,7 @@ def accuracy(asap: Path, ellipse: Path) -> None:
     (REPORTS / "crossfit" / "README.md").write_text("\n\n".join(page) + "\n", encoding="utf-8")
 
 
-PARTS = {part.__name__: part for part in (accuracy, comparison, adaptive, fairness)}
+PARTS = {part.__name__: part for part in (accuracy, comparison, defenses, adaptive, fairness)}
 
 if __name__ == "__main__":
     for name in sys.argv[3:] or PARTS:
