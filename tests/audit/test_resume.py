@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from handmade import write_counted_corpus
@@ -29,7 +30,11 @@ COMMAND += " --generator permute --generator good-words --attacks 20"
 def robust(folder, *arguments, **environment):
     command = [sys.executable, "-m", "robustness", *COMMAND.split(), *arguments]
     env = {**os.environ, **{name: str(value) for name, value in environment.items()}}
-    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, check=False)
+    # A job that a script starts in the background inherits a Ctrl-C that is ignored.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.run(
+        command, cwd=folder, env=env, capture_output=True, text=True, check=False, preexec_fn=heed
+    )
 
 
 def prepare(folder):
