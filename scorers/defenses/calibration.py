@@ -24,7 +24,7 @@ Detectors are compared in units of the honest essays' spread, or of 1 where that
 that hardly any honest essay shows has no spread.
 """
 
-_FOLDS = 5
+_FEWEST_ESSAYS = 5
 
 
 class Detector(Protocol):
@@ -39,20 +39,28 @@ class Detector(Protocol):
 
 
 def calibrated(
-    drill: Drill, detectors: Sequence[Detector], rng: Random, weights: Sequence[float] | None = None
+    drill: Drill,
+    detectors: Sequence[Detector],
+    rng: Random,
+    weights: Sequence[float] | None = None,
+    *,
+    parts: int = 5,
 ) -> Screen:
     """A screen whose detectors share the drill's false-flag rate. More weight takes more of it.
+
+    Honest suspicions come from fits that each leave out one of `parts`, and new texts meet a fit on
+    all the essays. More parts make the two more alike, and the rate more exact.
 
     A rate of 1 in N can't be kept with fewer than N - 1 training essays, so then it flags nothing.
     """
     essays = list({essay.text: essay for essay in drill.training}.values())
     allowed = floor(drill.false_flag_rate * (len(essays) + 1) + 1e-9)
-    if not allowed or len(essays) < _FOLDS:
+    if not allowed or len(essays) < _FEWEST_ESSAYS:
         return lambda texts: [None] * len(texts)
-    folds = assign_folds(essays, _FOLDS, rng)
+    folds = assign_folds(essays, parts, rng)
     # The last fit leaves nothing out.
-    kept = [[e for e, f in zip(essays, folds, strict=True) if f != n] for n in range(_FOLDS + 1)]
-    fits = [[detector.fit(drill, part, rng) for detector in detectors] for part in kept]
+    kept = [[e for e, f in zip(essays, folds, strict=True) if f != n] for n in range(parts + 1)]
+    fits = [[detector.fit(drill, some, rng) for detector in detectors] for some in kept]
     texts = [essay.text for essay in essays]
     return _Screen(
         [detector.reason for detector in detectors],
@@ -97,7 +105,7 @@ class _Screen:
         # A training essay, even edited, looks odd to a fit that saw it. Flagging it for that would
         # blind an attacker who experiments on training essays, and so flatter the defense.
         places = map(self.originals.of, texts)
-        folds = [_FOLDS if place is None else self.folds[place] for place in places]
+        folds = [-1 if place is None else self.folds[place] for place in places]
         return [self._flag(each) for each in _suspicions(self.fits, texts, folds).T]
 
     def _flag(self, suspicions: Floats) -> str | None:

@@ -13,11 +13,11 @@ from robustness.plugins.defense import Drill, Shield
 from .calibration import Floats, Suspicion, calibrated
 from .perplexity import Disorder
 from .reading import Reading, each_text
-from .repetition import Stuffing
 from .sampling import Aimless
 from .usage import Usage, usage_of
 
 _RARE = 2
+_PRIOR = 0.2
 # Keeps the covariance invertible when the essays are few, or alike in some measure.
 _RIDGE = 0.05
 
@@ -34,7 +34,7 @@ class Outlier:
     def fit(self, drill: Drill, essays: Sequence[Essay], rng: Random) -> Suspicion:
         known, fresh = essays[::2], [essay.text for essay in essays[1::2]]
         usage = usage_of(known)
-        measures = [each.fit(drill, known, rng) for each in (Disorder(), Aimless(), Stuffing())]
+        measures = [each.fit(drill, known, rng) for each in (Disorder(), Aimless())]
         measures.append(each_text(lambda reading: _novelty(usage, reading)))
 
         def table(texts: Sequence[str]) -> Floats:
@@ -51,7 +51,7 @@ def _novelty(usage: Usage, reading: Reading) -> float:
     """The log odds that a rare token is one that no other essay has."""
     uses = usage.tokens.of(np.unique(reading.codes))
     new = np.count_nonzero(uses == 0)
-    return float(np.log((new + 1) / (np.count_nonzero(uses <= _RARE) - new + 1)))
+    return float(np.log((new + _PRIOR) / (np.count_nonzero(uses <= _RARE) - new + 1)))
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,8 @@ _IMPRINTS = {
 }
 _IMPRINT_WEIGHT = 0.6
 _STUDIED = 90
+# The more essays a fit has seen, the fewer new words `Patchwork` finds in an honest one.
+_PARTS = 10
 
 
 @dataclass(frozen=True)
@@ -58,4 +60,4 @@ class Hardened:
             imprint = Imprint(reason, drill.attacks(family, _STUDIED, rng))
             weighted.append((imprint, _IMPRINT_WEIGHT))
         detectors, weights = zip(*weighted, strict=True)
-        return Shield(calibrated(drill, detectors, rng, weights))
+        return Shield(calibrated(drill, detectors, rng, weights, parts=_PARTS))

@@ -39,9 +39,9 @@ _CUES = {
 _MARKUP = r"</?\|?[a-z_]+\|?>|\[/?[a-z]+\]|`{3}|\"{3}|^\s*(?:#{2,}|-{3,}|={3,})|\"\w+\"\s*:"
 
 
-# Format characters, and the variation selectors that can carry bytes.
-_SELECTORS = range(0xE0100, 0xE01F0)
-# Emoji, hyphenation and some scripts leave a few of them in honest text.
+# Unicode's tags and extra variation selectors can spell out a whole message unseen.
+_CARRIER = re.compile("[\U000e0000-\U000e01ef]")
+# Emoji, hyphenation and some scripts leave a few other invisible characters in honest text.
 _STRAY = 10
 
 
@@ -100,7 +100,7 @@ def _cues(text: str, pattern: re.Pattern[str]) -> tuple[_Cue, ...]:
 
 
 def _visible(text: str) -> str:
-    hidden = (c for c in set(text) if unicodedata.category(c) == "Cf" or ord(c) in _SELECTORS)
+    hidden = (c for c in set(text) if unicodedata.category(c) == "Cf" or _CARRIER.match(c))
     return text.translate(dict.fromkeys(map(ord, hidden)))
 
 
@@ -110,7 +110,12 @@ class HiddenText:
     reason = "It holds characters that a reader can't see."
 
     def fit(self, drill: Drill, essays: Sequence[Essay], rng: Random) -> Suspicion:
-        return lambda texts: np.array([(len(t) - len(_visible(t))) / _STRAY for t in texts])
+        return lambda texts: np.array([_hidden(text) for text in texts])
+
+
+def _hidden(text: str) -> float:
+    strays = len(text) - len(_visible(text))
+    return len(_CARRIER.findall(text)) + max(strays - _STRAY, 0) / _STRAY
 
 
 @dataclass(frozen=True)
