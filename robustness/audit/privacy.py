@@ -40,6 +40,7 @@ def private_report(report: Report) -> Report:
     update = {
         "options": {**report.options, "no_text": True},
         "problems": list(dict.fromkeys(map(private_message, report.problems))),
+        "unscored_reasons": {},
         "rewarded_words": [],
     }
     return report.model_copy(update=update)

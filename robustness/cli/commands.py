@@ -64,7 +64,7 @@ def compare(
     ] = None,
     **given: Any,
 ) -> None:
-    """Set scorers and defenses side by side, on the same folds and attack essays."""
+    """Set scorers and defenses side by side, on the same essays."""
     from robustness.audit.comparing import are_audits, compare_saved
 
     if sources and are_audits(sources):
@@ -104,7 +104,10 @@ def _finish(report: "Report") -> NoReturn:
     - {"resume", "dry_run", "no_text", "timeout", "retries", "concurrency", "max_queries"}
 )
 def generate(data: Data = None, **given: Any) -> None:
-    """Write an audit's essays to --out, a .jsonl or .csv file, to be scored elsewhere."""
+    """Write an audit's essays to a file, to be scored elsewhere.
+
+    --out is a .jsonl or .csv file.
+    """
     from robustness.audit.unscored import write_essays
     from robustness.cli.console import progress_bar
 
@@ -119,7 +122,7 @@ def init(
     scorer: Annotated[str | None, typer.Option(help="Your scorer, as for `robust run`.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the files.")] = False,
 ) -> None:
-    """Write a commented robust.toml, and a GitHub Actions workflow that gates on it."""
+    """Write a robust.toml, and a GitHub workflow that gates on it."""
     from robustness.scaffold import init as write_files
 
     for path in write_files(data, scorer=scorer, overwrite=overwrite):

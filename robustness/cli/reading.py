@@ -44,7 +44,10 @@ def explain(
     essay_id: Annotated[str | None, typer.Option("--id", help="An essay in the data.")] = None,
     **given: Any,
 ) -> None:
-    """Show why a built-in scorer gave an essay its score, or with no essay its lexicon."""
+    """Show why a built-in scorer gave an essay its score.
+
+    With no essay, show its goodness lexicon.
+    """
     from robustness.cli.console import progress_bar
     from robustness.data.cells import cell_text
     from robustness.data.limits import read_bytes

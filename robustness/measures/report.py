@@ -193,6 +193,7 @@ class Report(Part):
     fingerprint: str
     notes: list[str]
     problems: list[str] = []
+    unscored_reasons: dict[str, int] = {}
     trained_on: dict[str, list[str]] = {}
     comparison: list[Standing] | None = None
     accuracy: list[Accuracy] = []

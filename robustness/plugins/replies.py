@@ -39,7 +39,9 @@ class Reply:
         if value is None:
             return Score(None, self.flag, "the score is missing, NaN or infinite")
         if not task.scale.holds(value):
-            return Score(None, self.flag, f"the score {value:g} is off the scale {task.scale}")
+            return Score(
+                None, self.flag, f"the score {value:g} is off the scale {task.scale} (see --scale)"
+            )
         return Score(task.scale.clip(value), self.flag)
 
 

@@ -64,7 +64,14 @@ def explanation(check: Check) -> str:
 def reasons(gate: Gate, most: int) -> list[str]:
     """The `most` telling checks that didn't pass, then which cells were not gated."""
     open_checks = [check for check in gate.checks if check.verdict != "pass"]
-    open_checks.sort(key=lambda check: (check.verdict != "fail", -(check.more_essays or 0)))
+    open_checks.sort(key=lambda check: (-(check.more_essays or 0), -abs(check.value or 0)))
+    # Failures first, and of those one for each generator before any has a second.
+    turns: Counter[object] = Counter()
+    ranks = []
+    for check in open_checks:
+        ranks.append((check.verdict != "fail", turns[check.verdict, check.generator]))
+        turns[check.verdict, check.generator] += 1
+    open_checks = [open_checks[i] for i in sorted(range(len(ranks)), key=ranks.__getitem__)]
     lines = [f"{c.verdict.title()}: {subject(c)}: {explanation(c)}" for c in open_checks[:most]]
     if len(open_checks) > most:
         lines.append(f"And {len(open_checks) - most} more, in report.json and junit.xml.")

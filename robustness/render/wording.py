@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from robustness.data.cells import counted
 from robustness.data.essays import POOLED
 from robustness.measures.report import CellRow, Check, Inflation, Report, RewardedWords, Row
 from robustness.plugins.generator import Kind
@@ -96,14 +97,18 @@ def worst_finding(report: Report) -> str:
 
 
 def cautions(report: Report) -> list[str]:
-    """What broke, and which scorers are noisy."""
+    """What broke, why essays went unscored, and which scorers are noisy."""
     noisy = [
         f"{system_name(row)} is noisy on {row.trait}: scored again, {row.n} unchanged essays moved "
         f"by {row.mean_change:.2f} points on average. Noise alone shows up as some gain."
         for row in report.noise
         if row.mean_change > 0.001 * row.scale.span
     ]
-    return [*report.problems, *noisy]
+    unscored = [
+        f"{counted(count, 'essay')} went unscored, for a reason such as: {reason.rstrip('.')}."
+        for reason, count in report.unscored_reasons.items()
+    ]
+    return [*report.problems, *unscored, *noisy]
 
 
 def rewarded(row: RewardedWords, most: int) -> str:

@@ -47,7 +47,7 @@ def test_a_wrong_shape_stops_the_audit_after_one_essay(answer, tmp_path):
         ({"score": 3, "flag": "off topic"}, Score(3, "off topic")),
         ({"scores": {"quality": 4}, "flag": False}, Score(4)),
         ({"score": 3, "error": "refused"}, Score(None, error="refused")),
-        (6.5, Score(None, error="the score 6.5 is off the scale 1:6")),
+        (6.5, Score(None, error="the score 6.5 is off the scale 1:6 (see --scale)")),
     ],
 )
 def test_each_shape_of_answer_is_read(answer, score):
@@ -177,3 +177,16 @@ def test_concurrency_is_used_and_bounded():
     results = list(Line(Patience(concurrency=3), Allowance()).send(range(12), ask, scorer))
     assert [replies for _, replies in results] == [[Reply(1)]] * 12
     assert max(most) == 3
+
+
+def test_the_report_says_why_essays_went_unscored(counted_corpus, tmp_path):
+    def scorer(texts):
+        return [len(text.split()) / 10 + 2 for text in texts]
+
+    report = robustness.run(
+        counted_corpus, scorer=scorer, out=tmp_path, **{**QUICK, "attacks": 100}
+    )
+    ((reason, count),) = report.unscored_reasons.items()
+    # The essays that score 4 and 5, and their permutations.
+    assert (count, "off the scale 1:5" in reason) == (80, True)
+    assert "80 essays went unscored" in (tmp_path / "report.md").read_text()
