@@ -66,6 +66,8 @@ class Lineup:
     """None stands for the undefended scorer."""
     language: Language
     false_flag_rate: float
+    for_the_guard: tuple[str, ...] = ()
+    """The generators that the user didn't name."""
     timed: bool = False
     """Whether to measure each scorer's time, which a comparison shows."""
 
@@ -106,8 +108,9 @@ def line_up(options: Options) -> Lineup:
     generators = _generators(options.generator)
     policy = options.policy
     kinds = [plugin.declares("kind") for plugin in generators]
-    if policy and policy.guards.nonsense is not None and Kind.NONSENSE not in kinds:
-        generators += _generators(_FOR_THE_GUARD)
+    unguarded = policy and policy.guards.nonsense is not None and Kind.NONSENSE not in kinds
+    added = _FOR_THE_GUARD if unguarded else ()
+    generators += _generators(added)
     defenses = _defenses(options.defense)
     in_use = [plugin.name for plugin in (*scorers, *generators, *defenses) if plugin]
     for name in options.set:
@@ -126,6 +129,7 @@ def line_up(options: Options) -> Lineup:
         ),
         language_of(options),
         options.false_flag_rate,
+        added,
     )
 
 

@@ -113,6 +113,8 @@ def planned(
                 f"It is unknown whether {', '.join(black_boxes)} was trained on these essays. "
                 "If so, its accuracy here is too high."
             )
+        if lineup.for_the_guard:
+            notes.append(f"Added {' and '.join(lineup.for_the_guard)}, for the nonsense guard.")
         attacks, policy = options.attacks, options.policy
         if attacks is None and baseline is not None:
             attacks = int(baseline.options["attacks"])

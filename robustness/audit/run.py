@@ -37,9 +37,11 @@ def _audit(data: Any, options: Options, progress: Progress, comparing: bool) -> 
     with planned(data, options, progress, timed=comparing) as plan:
         blank = provenance.blank_report(plan, progress)
         if plan.baseline is not None:
-            baseline.check_comparable(plan.baseline, blank, plan.tasks, plan.systems, plan.cells)
+            named = [cell for cell in plan.cells if cell.generator not in plan.lineup.for_the_guard]
+            baseline.check_comparable(plan.baseline, blank, plan.tasks, plan.systems, named)
         out = folder.claim(options, blank.fingerprint)
         if options.resume and (finished := _finished(out, blank.fingerprint)):
+            progress.note("That audit had already finished, so nothing was scored.")
             return finished
         journal = Journal(out, blank.fingerprint, no_text=options.no_text)
         allowance = Allowance(options.max_queries, spent=len(journal.answers))

@@ -80,7 +80,9 @@ def counterpart(old: Report, system: System) -> System | None:
 def regressions(old: Report, new: Pairs, margin: float | None) -> Iterator[Limit]:
     """Limits on how much worse the gain and the fooled rate have become."""
     key = new.task, counterpart(old, new.system), new.generator, new.variant
-    before = next(p for p in old.pairs if (p.task, p.system, p.generator, p.variant) == key)
+    before = next((p for p in old.pairs if (p.task, p.system, p.generator, p.variant) == key), None)
+    if before is None:  # a generator that the gate added, and that its guard holds
+        return
     points, span = margin_for(new.scale, margin), new.scale.span
     yield _worsening("baseline-gain", before.gain, new.gain, points, span)
     yield _worsening("baseline-fooled", before.fooled, new.fooled, min(points / span, 1), 1)

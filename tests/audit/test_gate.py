@@ -166,6 +166,13 @@ class TestBaseline:
     def test_only_a_scorer_that_is_no_worse_passes(self, against, score, code):
         assert against(Sound(lambda text: score)).exit_code == code
 
+    def test_it_need_not_hold_the_generators_that_the_guard_adds(self, audit, tmp_path):
+        options = {"generator": "repeat", "max_increase": None}
+        old = audit(Sound(), **options, out=tmp_path / "old")
+        report = audit(Sound(), **options, baseline=old.folder)
+        assert {("baseline-gain", "pass"), ("nonsense", "pass")} <= verdicts(report)
+        assert report.exit_code == 0
+
     def test_noise_alone_is_no_regression(self, against):
         noise = Random(0)
         assert against(Sound(lambda text: 4 + noise.uniform(-0.3, 0.3))).exit_code == 0
