@@ -1,5 +1,6 @@
 """Everything that is settled, and checked, before any essay is scored."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -126,7 +127,7 @@ def planned(
             attacks = attacks or sizing.attacks_for(needs)
             notes += sizing.shortfalls(needs, attacks)
         splits = [Split.of(sample, options.folds, options.seed) for sample in samples]
-        notes = list(dict.fromkeys(notes))
+        notes = list(dict.fromkeys([*notes, *_idle_screens(lineup, splits)]))
         for note in notes:
             progress.note(note)
         attacks = attacks or sizing.DEFAULT_ATTACKS
@@ -157,6 +158,17 @@ def _check_pass_mark(mark: float | None, dataset: Dataset) -> None:
         if mark is not None and not task.scale.minimum < mark <= task.scale.maximum:
             raise InputError(
                 f"--pass-mark {mark:g} can't be crossed on {task.trait}'s scale, {task.scale}."
+            )
+
+
+def _idle_screens(lineup: Lineup, splits: Sequence[Split]) -> Iterator[str]:
+    rate = lineup.false_flag_rate
+    for split in splits if any(lineup.defenses) else ():
+        fewest = len(split.assigned) - max(Counter(split.assigned).values())
+        if rate * (fewest + 1) < 1:
+            yield (
+                f"With {fewest} training essays, a built-in defense can't keep to "
+                f"--false-flag-rate {rate:g}, and so flags nothing."
             )
 
 

@@ -125,3 +125,11 @@ def test_prmse_recovers_the_share_of_true_variance_despite_noisy_raters():
     true = rng.normal(size=20_000)
     raters = true[:, None] + rng.normal(size=(20_000, 2))
     assert prmse(raters, true + 0.5 * rng.normal(size=20_000)) == pytest.approx(0.75, abs=0.02)
+
+
+def test_too_few_essays_for_the_false_flag_rate_are_named(compare):
+    for rate, idle in ((0.01, True), (0.02, False)):
+        report = compare(
+            scorer="length", defense="repetition", false_flag_rate=rate, overwrite=True
+        )
+        assert any("flags nothing" in note for note in report.notes) == idle
