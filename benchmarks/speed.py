@@ -86,7 +86,7 @@ def ratios(asap: Path, folder: Path) -> None:
     print(f"P = {yardstick:.0f} s")
     for name, cost in costs.items():
         share = cost.seconds / yardstick
-        print(f"{name}: {share:.3f} P ({cost.seconds:.0f} s), {cost.gigabytes:.1f} GB")
+        print(f"{name}: {share:.3f} P ({cost.seconds:.0f} s), {cost.gigabytes:.2f} GB")
 
 
 def tenfold(asap: Path, folder: Path) -> None:
@@ -112,7 +112,7 @@ def tenfold(asap: Path, folder: Path) -> None:
 def holistic(asap: Path, folder: Path) -> None:
     """All eight prompts, with an empty cache."""
     cost = audit(folder, asap, "--trait", "holistic")
-    print(f"all eight prompts, holistic: {cost.seconds:.0f} s, {cost.gigabytes:.1f} GB")
+    print(f"all eight prompts, holistic: {cost.seconds:.0f} s, {cost.gigabytes:.2f} GB")
 
 
 def long_essay(asap: Path, folder: Path) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from robustness.data.essays import Scale
 
@@ -18,6 +19,12 @@ class Lexicon:
 
     goodness: Mapping[str, float]
     counts: Mapping[str, int]
+
+    @cached_property
+    def mean(self) -> float:
+        """The mean goodness over all occurrences."""
+        total = sum(goodness * self.counts[term] for term, goodness in self.goodness.items())
+        return total / max(sum(self.counts.values()), 1)
 
     @classmethod
     def learn(cls, essays: Iterable[tuple[Sequence[str], float]]) -> "Lexicon":

@@ -48,6 +48,13 @@ class Library:
                 self._disk.put(self._prefix + analysis.text, analysis.tokens.tobytes())
                 self._keep(analysis)
 
+    def remember(self, key: str, work: Callable[[], bytes]) -> bytes:
+        """The result of `work`, which depends on this model and on `key` alone."""
+        key = f"result {self._prefix}{key}"
+        if (stored := self._disk.get(key)) is None:
+            self._disk.put(key, stored := work())
+        return stored
+
     def _known(self, text: str) -> Analysis | None:
         if (analysis := self._alive.get(text)) is not None:
             return analysis

@@ -1,6 +1,6 @@
 """The one way for plugins to reach the parser and the word vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -33,6 +33,10 @@ class Language:
     def adopt(self, analyses: Sequence[Analysis]) -> None:
         """Remember analyses that the same model made on another machine."""
         _library(self.spacy_model, self.cache).adopt(analyses)
+
+    def remember(self, key: str, work: Callable[[], bytes]) -> bytes:
+        """The result of `work`, which depends on the spaCy model and on `key` alone."""
+        return _library(self.spacy_model, self.cache).remember(key, work)
 
     def lemma(self, word: str, tag: str) -> str:
         """The dictionary form of `word`, given its Penn Treebank tag."""

@@ -36,10 +36,8 @@ def with_words(groups: Mapping[str, float], analysis: Analysis, words: WordGoodn
     """The explanation of an essay whose `groups` are known, with its words shaded."""
     forms = all_words(analysis)
     shaded = shades(analysis, words.of([forms])[0])
-    counts = words.lexicon.counts
-    total = sum(goodness * counts[word] for word, goodness in words.lexicon.goodness.items())
     stand_ins = {form: words.stand_ins[form] for form in forms if form in words.stand_ins}
-    return Explanation(groups, shaded, total / max(sum(counts.values()), 1), stand_ins)
+    return Explanation(groups, shaded, words.lexicon.mean, stand_ins)
 
 
 def terms(*lexicons: Lexicon) -> list[Term]:

@@ -1,7 +1,7 @@
 """The feature groups, learned from one fold's training essays."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property, lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,7 @@ from robustness.language.toolkit import Language
 from . import coherence, complexity, entity_grid, goodness, language_model, punctuation, statistics
 from .phrases import content_phrases
 from .remembered import Remembered
+from .untrained import untrained
 
 Table = NDArray[np.float64]
 
@@ -33,18 +34,6 @@ NAMES: dict[str, tuple[str, ...]] = {
 
 
 _phrases = Remembered(content_phrases)
-
-
-@cache
-def _untrained(language: Language) -> dict[str, Remembered[list[float]]]:
-    """The groups that learn nothing, and so are shared by all folds and traits."""
-    return {
-        "statistics": Remembered(statistics.measure),
-        "punctuation": Remembered(punctuation.measure),
-        "complexity": Remembered(complexity.measure),
-        "coherence": Remembered(partial(coherence.measure, vectors=language.vectors)),
-        "entity-grid": Remembered(entity_grid.measure),
-    }
 
 
 class Features:
@@ -96,8 +85,8 @@ class Features:
         return Remembered(partial(language_model.measure, model=language_model.read_model(self.lm)))
 
     def _table(self, group: str, analyses: Sequence[Analysis], *, new: bool) -> Table:
-        if group in (untrained := _untrained(self.language)):
-            rows = list(map(untrained[group], analyses))
+        if group in (shared := untrained(self.language)):
+            rows = list(map(shared[group], analyses))
         elif group != "language-model":
             rows = [[goodness.mean(terms)] for terms in self._goodness(group, analyses)]
         elif new or self.lm is not None:

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from math import sqrt
 
 import pytest
@@ -16,6 +17,7 @@ from robustness.scorers.goodness import (
     punctuation,
     statistics,
 )
+from robustness.scorers.goodness.untrained import untrained
 
 ESSAY = parsed(
     "Dogs/NNS/nsubj/1 chase/VBP/ROOT/1 cats/NNS/dobj/1 ././punct/1",
@@ -121,3 +123,15 @@ def test_a_training_essay_is_measured_by_a_model_that_never_saw_it():
     halves = language_model.Halves.learn(essays)
     unknown = language_model.NAMES.index("unknown_words")
     assert [halves.measure_training(essay)[unknown] for essay in essays] == [1] * 12
+
+
+def test_stored_features_are_read_back_but_never_for_other_vectors(language, tmp_path, monkeypatch):
+    def similarity(language):
+        untrained.cache_clear()
+        return untrained(language)["coherence"](language.analyse(["Dogs bark. Cats purr."])[0])[0]
+
+    first = similarity(language)
+    (tmp_path / "glove.txt").write_text("dogs 1 0\ncats 0 1\n")
+    assert similarity(replace(language, vectors_file=tmp_path / "glove.txt")) == 0 < first
+    monkeypatch.setattr(coherence, "measure", None)
+    assert similarity(language) == first

@@ -1,0 +1,51 @@
+"""The feature groups that learn nothing, and so are shared by all folds, traits and audits."""
+
+import hashlib
+import inspect
+from functools import cache, partial
+from importlib.metadata import version
+
+import numpy as np
+
+from robustness.language import analysis as analysis_module
+from robustness.language.analysis import Analysis
+from robustness.language.toolkit import Language
+
+from . import coherence, complexity, entity_grid, punctuation, statistics
+from .remembered import Remembered
+
+
+@cache
+def untrained(language: Language) -> dict[str, Remembered[list[float]]]:
+    """How to measure each such group."""
+    slow = Remembered(partial(_slow_groups, language))
+    first, second = len(complexity.NAMES), len(complexity.NAMES) + len(coherence.NAMES)
+    return {
+        "statistics": Remembered(statistics.measure),
+        "punctuation": Remembered(punctuation.measure),
+        "complexity": Remembered(lambda analysis: slow(analysis)[:first]),
+        "coherence": Remembered(lambda analysis: slow(analysis)[first:second]),
+        "entity-grid": Remembered(lambda analysis: slow(analysis)[second:]),
+    }
+
+
+def _slow_groups(language: Language, analysis: Analysis) -> list[float]:
+    """Kept on disk beside the parse, unless they rest on a file of vectors, which may change."""
+
+    def measure() -> bytes:
+        vectors = language.vectors
+        groups = complexity.measure(analysis), coherence.measure(analysis, vectors)
+        return np.concatenate([*groups, entity_grid.measure(analysis)], dtype="<f8").tobytes()
+
+    if language.vectors_file is None:
+        stored = language.remember(f"{_revision()} {analysis.text}", measure)
+    else:
+        stored = measure()
+    return list(np.frombuffer(stored, dtype="<f8").tolist())
+
+
+@cache
+def _revision() -> str:
+    """Changes with the code, so that no stored figure outlives what worked it out."""
+    sources = map(inspect.getsource, (analysis_module, coherence, complexity, entity_grid))
+    return hashlib.sha256("".join([version("textstat"), *sources]).encode()).hexdigest()
