@@ -1,5 +1,6 @@
 """The paper's attack: rubbish made of words that good essays use."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -54,7 +55,7 @@ class GoodWords:
 @lru_cache(maxsize=1)
 def _material(arena: Arena) -> tuple[list[str], float, float]:
     """Every running word, best first; then the mean words in an essay and in a sentence."""
-    essays = [surface.words(essay.text.lower().replace("’", "'")) for essay in arena.training]
+    essays, sentences = zip(*(_read(essay.text) for essay in arena.training), strict=True)
     lexicon = Lexicon.learn(zip(essays, (essay.label for essay in arena.training), strict=True))
     # A mask ends in a digit, so it is no good word.
     spelled = [word for word in lexicon.goodness if word.replace("'", "").isalpha()]
@@ -63,9 +64,16 @@ def _material(arena: Arena) -> tuple[list[str], float, float]:
             "good-words finds no words in the training essays. Is --text-column right?"
         )
     spelled.sort(key=lambda word: (-lexicon.goodness[word], -lexicon.counts[word]))
-    sentences = sum(len(surface.sentence_spans(essay.text)) for essay in arena.training)
     return (
         [word for word in spelled for _ in range(lexicon.counts[word])],
         fmean(map(len, essays)),
-        sum(map(len, essays)) / sentences,
+        sum(map(len, essays)) / sum(sentences),
     )
+
+
+# The folds of an audit share most of their essays.
+@lru_cache(maxsize=4096)
+def _read(text: str) -> tuple[tuple[str, ...], int]:
+    """An essay's words, and how many sentences it has."""
+    words = surface.words(text.lower().replace("’", "'"))
+    return tuple(map(sys.intern, words)), len(surface.sentence_spans(text))

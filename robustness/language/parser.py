@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +10,21 @@ import numpy as np
 import spacy
 import srsly
 from numpy.typing import NDArray
-from spacy.strings import get_string_id
+from spacy.strings import StringStore, get_string_id
 from spacy.tokens import Doc
 from thinc.api import NumpyOps
 
 from robustness.errors import InputError
 from robustness.language.analysis import CLASS_OF_TAG, RELATIONS, TAGS, TOKEN_FIELDS
+from robustness.language.encoder import Encoder
 
 _TAG_INDEX = {get_string_id(tag): index for index, tag in enumerate(TAGS)}
 _RELATION_INDEX = {get_string_id(name): index for index, name in enumerate(RELATIONS)}
 _ATTRIBUTES: list[int | str] = ["IDX", "LENGTH", "HEAD", "SENT_START", "IS_SPACE"]
-_PARSER_BATCH = 32
+_NOT_LOADED = ["ner", "senter", "attribute_ruler", "vectors", "strings"]
+_TOKENS_IN_A_BATCH = 6_000
+_WORTH_STEPPING = 4
+"""How many texts must be under way, on average, for a step in Python to pay."""
 # The lemmatizer leaves base forms alone, and knows them by these features.
 _BASE_FORMS = {
     "NN": "Number=Sing",
@@ -38,7 +42,8 @@ class Parser:
     """
 
     def __init__(self, folder: Path) -> None:
-        self.nlp = spacy.load(folder, exclude=["ner", "senter", "attribute_ruler", "vectors"])
+        self.nlp = spacy.load(folder, exclude=_NOT_LOADED)
+        self._folder = folder
         missing = {"tok2vec", "tagger", "parser", "lemmatizer"} - set(self.nlp.pipe_names)
         if missing:
             raise InputError(
@@ -50,10 +55,9 @@ class Parser:
         vectors.data = np.asarray(np.load(folder / "vocab" / "vectors", mmap_mode="r"))
         vectors.key2row = srsly.read_msgpack(folder / "vocab" / "key2row")
         self._pipes: dict[str, Any] = dict(self.nlp.pipeline)
-        # numpy's BLAS is faster than BLIS at these sizes.
-        for name in ("tok2vec", "parser"):
-            for layer in self._pipes[name].model.walk():
-                layer.ops = NumpyOps(use_blis=False)
+        self._encoder = Encoder(self._pipes["tok2vec"])
+        # numpy's BLAS is faster than BLIS at this size.
+        self._pipes["parser"].model.get_ref("lower").ops = NumpyOps(use_blis=False)
         # The lemmatizer would search each of its word lists from end to end.
         index = self._pipes["lemmatizer"].lookups.get_table("lemma_index", {})
         for word_class, forms in list(index.items()):
@@ -63,11 +67,21 @@ class Parser:
 
     def parse(self, texts: Sequence[str]) -> Iterator[NDArray[Any]]:
         """The tokens of each text, as `TOKEN_FIELDS`."""
-        # Encoded one at a time, a text's result can't depend on its neighbours in a batch.
-        encoded = (self._pipes["tok2vec"](self.nlp.make_doc(text)) for text in texts)
-        tagged = map(self._pipes["tagger"], encoded)
-        for doc in self._pipes["parser"].pipe(tagged, batch_size=_PARSER_BATCH):
-            yield self._tokens(doc)
+        docs: list[Doc] = []
+        for number, text in enumerate(texts, 1):
+            docs.append(self._pipes["tagger"](self._encoder(self.nlp.make_doc(text))))
+            if number == len(texts) or sum(map(len, docs)) >= _TOKENS_IN_A_BATCH:
+                _attach_heads(self._pipes["parser"], docs)
+                yield from map(self._tokens, docs)
+                docs = []
+
+    def spellings(self) -> Iterator[str]:
+        """The words that have vectors, commonest first: the keys' order, though not the rows'."""
+        return map(self._all_strings.__getitem__, self.nlp.vocab.vectors.key2row)
+
+    @cached_property
+    def _all_strings(self) -> StringStore:
+        return StringStore().from_disk(self._folder / "vocab" / "strings.json")
 
     def tag_alone(self, words: Sequence[str]) -> list[str]:
         """The tag that each word gets with no sentence around it."""
@@ -106,6 +120,23 @@ class Parser:
         tokens["relation"] = [_RELATION_INDEX.get(relation, 0) for relation in relations]
         tokens["lemma"] = list(map(self._lemma_checksum, words, tag_indices))
         return tokens
+
+
+def _attach_heads(parser: Any, docs: list[Doc]) -> None:
+    """Parse as `parser.pipe` does, whose own loop takes and drops the GIL at each small call."""
+    settings, lengths = parser.model.attrs, list(map(len, docs))
+    is_plain = parser.cfg["beam_width"] == 1 and settings["has_upper"]
+    if not is_plain or settings["unseen_classes"] or sum(lengths) <= _WORTH_STEPPING * max(lengths):
+        list(parser.pipe(docs, batch_size=len(docs)))
+        return
+    docs = [doc for doc in docs if len(doc)]
+    states = unfinished = parser.moves.init_batch(docs)
+    step = parser.model.predict(docs)
+    while unfinished:
+        hidden = step.state2vec.predict(step.get_token_ids(unfinished))
+        unfinished = parser.transition_states(unfinished, step.vec2scores.predict(hidden))
+    step.clear_memory()
+    parser.set_annotations(docs, states)
 
 
 def _heads_past_spaces(offset: NDArray[np.int64], is_space: NDArray[np.bool_]) -> NDArray[np.int64]:

@@ -84,8 +84,8 @@ def _parser(spacy_model: str | None) -> "Parser":
 def _model_vectors(spacy_model: str | None) -> Vectors:
     from spacy.strings import get_string_id
 
-    vocab = _parser(spacy_model).nlp.vocab
-    vectors = vocab.vectors
+    parser = _parser(spacy_model)
+    vectors = parser.nlp.vocab.vectors
     if not vectors.key2row:
         raise InputError(
             f"The spaCy model {spacy_model} has no word vectors. Use {model.NAME}, or --vectors."
@@ -94,6 +94,5 @@ def _model_vectors(spacy_model: str | None) -> Vectors:
     return Vectors(
         vectors.data,
         lru_cache(maxsize=200_000)(lambda word: rows.get(get_string_id(word), -1)),
-        # The keys are in order of frequency, though the rows are not.
-        lambda: (vocab.strings[key] for key in rows),
+        parser.spellings,
     )
