@@ -35,7 +35,8 @@ class Encoder:
         keys = list(map(tuple, doc.to_array(_KEY).tolist()))
         if new := [key for key in dict.fromkeys(keys) if key not in self._embedded]:
             words = Doc(doc.vocab, [doc.vocab.strings[key[0]] for key in new])
-            words.from_array(_KEY[1:], np.array(new, dtype=np.uint64)[:, 1:].copy())
+            columns: Any = np.array([key[1:] for key in new], dtype=np.uint64)
+            words.from_array(_KEY[1:], columns)
             self._embedded.update(zip(new, self._embed.predict([words])[0], strict=True))
         (doc.tensor,) = self._encode.predict([np.array([self._embedded[key] for key in keys])])
         return doc

@@ -55,6 +55,8 @@ class Parser:
         vectors.data = np.asarray(np.load(folder / "vocab" / "vectors", mmap_mode="r"))
         vectors.key2row = srsly.read_msgpack(folder / "vocab" / "key2row")
         self._pipes: dict[str, Any] = dict(self.nlp.pipeline)
+        for label in self._pipes["tagger"].labels:
+            self.nlp.vocab.strings.add(label)
         self._encoder = Encoder(self._pipes["tok2vec"])
         # numpy's BLAS is faster than BLIS at this size.
         self._pipes["parser"].model.get_ref("lower").ops = NumpyOps(use_blis=False)
