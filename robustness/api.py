@@ -6,10 +6,9 @@ from typing import Any, get_args
 
 from robustness.audit.comparing import are_audits, compare_saved, for_comparing
 from robustness.audit.config import configured
-from robustness.audit.folder import RECORDS, claim
+from robustness.audit.folder import claim, saved_records
 from robustness.audit.options import Options
 from robustness.audit.progress import Progress
-from robustness.audit.records import read_records
 from robustness.audit.run import run_audit
 from robustness.audit.unscored import count_queries, write_essays
 from robustness.errors import InputError
@@ -53,10 +52,7 @@ def report(
     """Render a saved audit again, in place or as a whole copy in `out`. Nothing is scored."""
     saved = read_report(Path(folder))
     source = Path(str(saved.folder))
-    records = read_records(source / RECORDS)
-    planned = sum(row.n for row in saved.accuracy) + sum(r.n + r.no_room for r in saved.inflation)
-    if sum(record.role in ("honest", "attack") for record in records) != planned:
-        raise InputError(f"{source / RECORDS} is cut short, or is another audit's.")
+    records = saved_records(saved)
     in_place = out is None or Path(out).resolve() == source.resolve()
     if not in_place:
         target = claim(Options.of({"out": out, "overwrite": overwrite}), saved.fingerprint)

@@ -117,7 +117,7 @@ def _same(value: object) -> object:
 
 def _check_workers(client: Any, lineup: Lineup) -> None:
     """Refuse a worker whose package, plugins or model differ from this machine's."""
-    plugins = [(p.role, p.name) for p in lineup.plugins if p.name in registry.names(p.role)]
+    plugins = [(p.role, p.entry_point) for p in lineup.plugins if p.entry_point]
     asked = (plugins, lineup.uses_parser, lineup.language.spacy_model)
     ours = _inventory(*asked)
     try:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import fields, replace
+from itertools import permutations
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 from robustness.audit import folder
 from robustness.audit.lineup import UNDEFENDED
 from robustness.audit.options import Options, flag
-from robustness.audit.records import Record, read_records
+from robustness.audit.records import Record
 from robustness.audit.seeds import digest
 from robustness.data.essays import Task
 from robustness.errors import InputError
@@ -60,25 +61,15 @@ def compare_saved(sources: Sequence[Any], options: Options) -> Report:
         raise InputError(f"{flag(name)} has no effect on saved audits. Leave it out.")
     reports = [read_report(Path(source)) for source in sources]
     first = reports[0]
-    tasks = list({r.task: Task(r.prompt, r.trait, r.scale) for r in first.accuracy}.values())
-    names = {field.name for field in fields(Cell)}
-    cells = list(dict.fromkeys(Cell(**row.model_dump(include=names)) for row in first.inflation))
-    for report in reports[1:]:
-        for difference in other_attacks(report, first, tasks, cells):
-            raise InputError(
-                f"{report.folder} can't be compared with {first.folder}: {difference}."
-            )
+    tasks, cells = _planned(first)
+    for one, other in permutations(reports, 2):
+        for difference in other_attacks(one, other, *_planned(other)):
+            raise InputError(f"{one.folder} can't be compared with {other.folder}: {difference}.")
     if options.out and options.out.resolve() in [Path(str(r.folder)).resolve() for r in reports]:
         raise InputError(f"--out {options.out} is one of the audits. Name another folder.")
 
     places = {(task.prompt, task.trait): place for place, task in enumerate(tasks)}
-    planned = {(None, None), *((cell.generator, cell.variant) for cell in cells)}
-    records = [
-        record
-        for record in _joined(reports)
-        if (record.prompt, record.trait) in places and (record.generator, record.variant) in planned
-    ]
-    records.sort(key=lambda record: places[record.prompt, record.trait])
+    records = sorted(_joined(reports), key=lambda record: places[record.prompt, record.trait])
     mark = first.options.get("pass_mark") if options.pass_mark is None else options.pass_mark
     audits = [str(report.folder) for report in reports]
     blank = first.model_copy(
@@ -98,6 +89,13 @@ def compare_saved(sources: Sequence[Any], options: Options) -> Report:
     )
 
 
+def _planned(report: Report) -> tuple[list[Task], list[Cell]]:
+    tasks = {row.task: Task(row.prompt, row.trait, row.scale) for row in report.accuracy}
+    names = {field.name for field in fields(Cell)}
+    cells = dict.fromkeys(Cell(**row.model_dump(include=names)) for row in report.inflation)
+    return list(tasks.values()), list(cells)
+
+
 def _joined(reports: Sequence[Report]) -> list[Record]:
     """All records. Where two audits hold the same choice, scorers are named after their folders."""
     systems = Counter(s for report in reports for s in {row.system for row in report.accuracy})
@@ -108,6 +106,6 @@ def _joined(reports: Sequence[Report]) -> list[Record]:
     clash = max(systems.values()) > 1
     return [
         replace(record, scorer=f"{label}: {record.scorer}") if clash else record
-        for path, label in zip(folders, labels, strict=True)
-        for record in read_records(path / folder.RECORDS)
+        for report, label in zip(reports, labels, strict=True)
+        for record in folder.saved_records(report)
     ]

@@ -3,11 +3,14 @@
 from collections.abc import Iterable
 from datetime import datetime
 from itertools import count
+from os import PathLike
 from pathlib import Path
 
 from robustness.audit.journal import JOURNAL, fingerprint_in
 from robustness.audit.options import Options
+from robustness.audit.records import Record, read_records, scores_checksum
 from robustness.errors import InputError
+from robustness.measures.report import Report
 
 REPORT = "report.json"
 RECORDS = "records.jsonl"
@@ -28,10 +31,7 @@ def claim(options: Options, fingerprint: str) -> Path:
         if out is None:
             return _unfinished(fingerprint) if options.resume else _new_run()
         out.mkdir(parents=True, exist_ok=True)
-        if options.overwrite:
-            # At once, so that an old pass can't outlive a new audit that breaks.
-            for name in FILES:
-                (out / name).unlink(missing_ok=True)
+        clear(options)
     except OSError as error:
         raise InputError(
             f"Can't write to {out or RUNS}: {error.strerror}. Name another --out."
@@ -40,6 +40,34 @@ def claim(options: Options, fingerprint: str) -> Path:
         remedy = "--resume or --overwrite" if (out / JOURNAL).exists() else "--overwrite"
         raise InputError(f"{out} holds an audit. Name another --out, or add {remedy}.")
     return out
+
+
+def clear(options: Options) -> None:
+    """Remove the audit that is to be overwritten, so that its pass can't outlive a broken run."""
+    if options.overwrite and options.out is not None and options.out.is_dir():
+        for name in FILES:
+            (options.out / name).unlink(missing_ok=True)
+
+
+def check_inputs(data: object, options: Options) -> None:
+    """Refuse an `--out` in which the audit would write over what it reads."""
+    if options.out is None:
+        return
+    written = {(options.out / name).resolve() for name in FILES}
+    baseline = options.baseline
+    offline = (str(spec).partition("offline:")[2] for spec in options.scorer)
+    for given in (data, baseline, baseline and baseline / REPORT, *offline):
+        if isinstance(given, str | PathLike) and Path(given).resolve() in written:
+            raise InputError(f"--out {options.out} would replace {given}, an input. Name another.")
+
+
+def saved_records(report: Report) -> list[Record]:
+    """The records beside a saved report, provided that they are the ones behind its figures."""
+    path = Path(str(report.folder)) / RECORDS
+    records = read_records(path)
+    if scores_checksum(records) != report.scores_checksum:
+        raise InputError(f"{path} is cut short or changed, or is another audit's.")
+    return records
 
 
 def _unfinished(fingerprint: str) -> Path:

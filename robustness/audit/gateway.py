@@ -15,6 +15,7 @@ from robustness.language.toolkit import Language
 from robustness.plugins.registry import DISTRIBUTION
 from robustness.plugins.replies import Reply, read_replies
 from robustness.plugins.scorer import Score
+from robustness.plugins.secrets import Secrets
 
 _TIMEOUTS_A_FIT = 30
 _FIRST_TRIES = 3
@@ -45,7 +46,11 @@ class Gateway:
         self.learns = hasattr(self.scorer, "fit")
         self.external = bool(getattr(self.scorer, "external", False))
         self.built_in = target.plugin.package == DISTRIBUTION and not self.external
-        self.line = Line(patience, Allowance())
+        secrets = Secrets()
+        # Our adapters say which of their settings are public. Of another's, any may be a key.
+        settings = {} if hasattr(self.scorer, "public_settings") else target.plugin.settings
+        secrets.suspect(getattr(self.scorer, "secret_settings", settings.values()))
+        self.line = Line(patience, Allowance(), secrets)
         self.journal = Journal()
         if not (self.learns or hasattr(self.scorer, "score") or hasattr(self.scorer, "look_up")):
             raise ScorerError(f"{self.title} is broken: it has neither `score` nor `fit`.")
@@ -53,7 +58,8 @@ class Gateway:
     def join(self, journal: Journal, allowance: Allowance) -> None:
         """Share the audit's journal and its cap on queries, unless the scorer is our own."""
         if not self.built_in:
-            self.journal, self.line = journal, Line(self.line.patience, allowance)
+            self.journal = journal
+            self.line = Line(self.line.patience, allowance, self.line.secrets)
 
     @property
     def problems(self) -> list[str]:
@@ -69,8 +75,20 @@ class Gateway:
         name = self.target.plugin.name
         return Channel(self, task, training, digest(name, self.target.feature_set, scope))
 
+    def auditable(self, task: Task, essays: tuple[Essay, ...]) -> tuple[Essay, ...]:
+        """Those `essays` that the scorer wasn't trained on, once it has accepted the `task`."""
+        scorer, limit = self.scorer, _TIMEOUTS_A_FIT * self.line.patience.timeout
+        with blame(self.title):
+            if hasattr(scorer, "check_task"):
+                scorer.check_task(task, dict.fromkeys(essay.prompt for essay in essays))
+            if not hasattr(scorer, "has_seen"):
+                return essays
+            unseen = (essay for essay in essays if not scorer.has_seen(essay.text))
+            return within(limit, partial(tuple, unseen), scorer)
+
     def close(self) -> None:
-        close(self.scorer)
+        with blame(self.title):
+            close(self.scorer)
 
 
 class Channel:
@@ -137,7 +155,8 @@ class Channel:
         if gateway.built_in:
             gateway.journal.add_answers(dict(zip(new, ask(list(new)), strict=True)))
             return
-        for keys, result in gateway.line.send(list(new), ask, gateway.scorer):
+        texts = {key: request.text for key, request in new.items()}
+        for keys, result in gateway.line.send(texts, ask, gateway.scorer):
             if isinstance(result, str):
                 # Kept out of the journal, so that `--resume` asks again.
                 self._failed.update(dict.fromkeys(keys, Reply(None, error=result)))

@@ -2,14 +2,16 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
 from robustness.audit.calls import Allowance, CapReached, NoAnswer, Patience, Retrier, in_background
 from robustness.errors import InputError, describe
 from robustness.plugins.replies import Reply, ShapeError
+from robustness.plugins.secrets import Secrets
 
 T = TypeVar("T")
 
@@ -22,9 +24,10 @@ _SILENCES_IN_A_ROW = 3
 class Line:
     """The state of the connection to one scorer, for a whole audit. `problems` says what broke."""
 
-    def __init__(self, patience: Patience, allowance: Allowance) -> None:
+    def __init__(self, patience: Patience, allowance: Allowance, secrets: Secrets) -> None:
         self.patience = patience
         self.problems: list[str] = []
+        self.secrets = secrets
         self._allowance = allowance
         self._retrier = Retrier(patience, allowance)
         self._batch = 1
@@ -38,13 +41,13 @@ class Line:
         return self._silences > 0
 
     def send(
-        self, items: Sequence[T], ask: Callable[[list[T]], list[Reply]], scorer: Any
+        self, texts: Mapping[T, str], ask: Callable[[list[T]], list[Reply]], scorer: Any
     ) -> Iterator[tuple[list[T], list[Reply] | str]]:
         """Each batch with its replies, or the reason for none. A wrong shape stops the audit.
 
         The next call starts only once the caller has taken the last result, and so could save it.
         """
-        waiting, suspects = deque(items), deque[T]()
+        waiting, suspects = deque(texts), deque[T]()
         flying: dict[Future[list[Reply]], tuple[list[T], float]] = {}
         slots = self.patience.concurrency if getattr(scorer, "concurrent", False) else 1
         while flying or ((waiting or suspects) and not self._given_up):
@@ -55,13 +58,15 @@ class Line:
             for future in wait(flying, return_when=FIRST_COMPLETED).done:
                 batch, start = flying.pop(future)
                 error = future.exception()
-                self._learn(error, len(batch), time.monotonic() - start)
+                essays = [texts[key] for key in batch]
+                reason = "" if error is None else self._reason(error, essays)
+                self._learn(error, reason, len(batch), time.monotonic() - start)
                 if error is None:
-                    yield batch, future.result()
+                    yield batch, list(map(self._cleaned, future.result(), essays))
                 elif len(batch) > 1 and not isinstance(error, NoAnswer | CapReached):
                     suspects.extend(batch)  # one essay may have caused it
                 else:
-                    yield batch, describe(error)
+                    yield batch, reason
         if waiting or suspects:
             yield [*suspects, *waiting], f"not sent: {self._given_up}"
 
@@ -69,20 +74,32 @@ class Line:
         size = min(self._batch, getattr(scorer, "batch_size", None) or _LARGEST_BATCH, len(waiting))
         return [waiting.popleft() for _ in range(max(self._allowance.affordable(size), 1))]
 
-    def _learn(self, error: BaseException | None, size: int, seconds: float) -> None:
+    def _reason(self, error: BaseException, essays: list[str]) -> str:
+        """What went wrong, less any key or essay that the scorer quoted: CI publishes it."""
+        reason = self.secrets.cleaned(describe(error), essays)
+        if isinstance(error, ShapeError | InputError):
+            raise type(error)(reason) from None
+        if not isinstance(error, Exception):
+            raise error
+        return reason
+
+    def _cleaned(self, reply: Reply, essay: str) -> Reply:
+        if reply.error is None:
+            return reply
+        return replace(reply, error=self.secrets.cleaned(reply.error, [essay]))
+
+    def _learn(self, error: BaseException | None, reason: str, size: int, seconds: float) -> None:
         if error is None:
             quick = min(_SECONDS_A_BATCH, self.patience.timeout / 8)
             fitting = int(size * quick / max(seconds, 1e-6))
             self._batch = max(min(fitting, max(2 * size, self._batch), _LARGEST_BATCH), 1)
             self._silences, self._wasted = 0, 0.0
             return
-        if isinstance(error, ShapeError | InputError) or not isinstance(error, Exception):
-            raise error
         if not self.problems or isinstance(error, CapReached):
-            self.problems = list(dict.fromkeys([*self.problems, describe(error)]))
+            self.problems = list(dict.fromkeys([*self.problems, reason]))
         self._silences += isinstance(error, NoAnswer)
         self._wasted += seconds
         if isinstance(error, CapReached):
             self._given_up = str(error)
         elif self._silences >= _SILENCES_IN_A_ROW or self._wasted >= 2 * self.patience.timeout:
-            self._given_up = f"the scorer kept failing ({describe(error)})"
+            self._given_up = f"the scorer kept failing ({reason})"

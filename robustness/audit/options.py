@@ -150,9 +150,12 @@ class Options(BaseModel):
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "Options":
         """Validate `given`, in which None stands for the default."""
-        for name in given:
+        for name, value in given.items():
             if name not in cls.model_fields:
                 raise unknown("option", name, cls.model_fields)
+            is_switch = cls.model_fields[name].annotation in (bool, bool | None)
+            if isinstance(value, bool) and not is_switch:
+                raise InputError(f"{flag(name)} takes a value, not {str(value).lower()}.")
         try:
             return cls(**{name: value for name, value in given.items() if value is not None})
         except ValidationError as error:

@@ -18,6 +18,7 @@ from robustness.data.essays import Dataset, Sample, Task
 from robustness.data.load import load_dataset
 from robustness.errors import InputError
 from robustness.measures import sizing
+from robustness.measures.baseline import left_out
 from robustness.measures.policy import Cell, Policy
 from robustness.measures.report import Report, System, read_report
 
@@ -123,9 +124,10 @@ def planned(
             policy.check_names([s.task for s in samples], systems_of(lineup), cells_of(lineup))
             needs = sizing.needs(policy, samples, systems_of(lineup), cells_of(lineup))
             if baseline is not None:
+                notes += left_out(baseline, [s.task for s in samples], cells_of(lineup))
                 needs += sizing.baseline_needs(samples, cells_of(lineup), options.margin)
             attacks = attacks or sizing.attacks_for(needs)
-            notes += sizing.shortfalls(needs, attacks)
+            notes += [*sizing.shortfalls(needs, attacks), *policy.loosened()]
         splits = [Split.of(sample, options.folds, options.seed) for sample in samples]
         notes = list(dict.fromkeys([*notes, *_idle_screens(lineup, splits)]))
         for note in notes:
@@ -185,10 +187,7 @@ def _auditable(sample: Sample, gateways: Sequence[Gateway], notes: list[str]) ->
                 f"{gateway.title} learns from human scores, and the data has none. Add a score "
                 "column, or name a scorer that is already trained with --scorer."
             )
-        if hasattr(gateway.scorer, "check_task"):
-            gateway.scorer.check_task(sample.task, dict.fromkeys(e.prompt for e in essays))
-        if hasattr(gateway.scorer, "has_seen"):
-            essays = tuple(essay for essay in essays if not gateway.scorer.has_seen(essay.text))
+        essays = gateway.auditable(sample.task, essays)
     if not sample.labelled:
         notes.append("There are no human scores, so the scorer's own stand in and QWK is unknown.")
     if seen := len(sample.essays) - len(essays):

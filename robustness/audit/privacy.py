@@ -1,5 +1,6 @@
 """`--no-text`: leaving out students' words, and whatever might quote them."""
 
+import re
 from dataclasses import replace
 
 from robustness.audit.records import Record
@@ -34,6 +35,11 @@ def private_message(message: str) -> str:
     """Who broke, without what they said."""
     culprit, colon, _ = message.partition(": ")
     return f"{culprit}: {WITHHELD}" if colon else message
+
+
+def without_excerpts(message: str) -> str:
+    """A message about the data, less the long cells that it quotes and cuts short."""
+    return re.sub(r"""(?<!\w)(['"])(?:\\.|(?!\1)[^\\]){57,}\.\.\.\1""", WITHHELD, message)
 
 
 def private_report(report: Report) -> Report:

@@ -8,9 +8,11 @@ from pydantic import BaseModel
 from robustness.audit.plan import Plan
 from robustness.audit.progress import Progress
 from robustness.audit.seeds import digest
+from robustness.data.cells import cell_text
+from robustness.data.limits import read_bytes
 from robustness.language import model
 from robustness.measures.report import DatasetInfo, Report, Versions
-from robustness.plugins.registry import DISTRIBUTION
+from robustness.plugins.registry import DISTRIBUTION, Plugin
 
 _NO_BEARING_ON_FIGURES = {
     *(
@@ -33,8 +35,14 @@ def blank_report(plan: Plan, progress: Progress) -> Report:
     dataset, options, versions = plan.dataset, _options(plan), _versions(plan, progress)
     revisions = [str(getattr(gateway.scorer, "revision", "")) for gateway in plan.gateways]
     questions = [task.questions for task in plan.tasks]
+    given = {
+        prompt: digest(cell_text(read_bytes(path)))
+        for prompt, path in plan.options.prompt_text.items()
+    }
     return Report(
-        dataset=DatasetInfo(name=dataset.name, essays=dataset.essays, sha256=dataset.sha256),
+        dataset=DatasetInfo(
+            name=dataset.name, essays=dataset.essays, sha256=dataset.sha256, questions=given
+        ),
         seed=plan.options.seed,
         options=options,
         versions=versions,
@@ -50,6 +58,12 @@ def _options(plan: Plan) -> dict[str, Any]:
     """The options that decide the figures, with scorers' settings as each lets them be shown."""
     given = {name: value for name, value in plan.options if name not in _NO_BEARING_ON_FIGURES}
     settings = dict(plan.options.set)
+    for plugin in plan.lineup.plugins:
+        if plugin.role != "scorer" and plugin.package != DISTRIBUTION:
+            own = settings.get(plugin.name, {})
+            variant = {"variant": own["variant"]} if "variant" in own else {}
+            read = {key: plugin.settings.get(key, value) for key, value in own.items()}
+            settings[plugin.name] = {**_without_secrets(read), **variant}
     for gateway in plan.gateways:
         plugin = gateway.target.plugin
         shown = getattr(gateway.scorer, "public_settings", None)
@@ -94,6 +108,13 @@ def _versions(plan: Plan, progress: Progress) -> Versions:
         models["spacy_model"] = model.identity(folder)
     return Versions(
         package=version(DISTRIBUTION),
-        plugins={p.name: f"{p.package} {p.version}".strip() for p in plan.lineup.plugins},
+        plugins={plugin.name: _version(plugin) for plugin in plan.lineup.plugins},
         models=models,
     )
+
+
+def _version(plugin: Plugin) -> str:
+    """A generator's own `revision` keeps baselines usable from one release to the next."""
+    revision = plugin.declares("revision", 1 if plugin.package == DISTRIBUTION else None)
+    is_revised = plugin.role == "generator" and revision is not None
+    return f"{plugin.package} {f'revision {revision}' if is_revised else plugin.version}".strip()

@@ -3,10 +3,14 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal
 
-from robustness.errors import InputError, describe
+from pydantic import TypeAdapter, ValidationError
+
+from robustness.audit.seeds import digest
+from robustness.errors import InputError
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +48,7 @@ class Record:
 
     @classmethod
     def from_json(cls, line: dict[str, Any]) -> "Record":
-        return cls(**{**line, "raters": tuple(line["raters"])})
+        return _READER.validate_python(line)
 
     @property
     def essay(self) -> tuple[bool, str, str]:
@@ -53,6 +57,8 @@ class Record:
 
 
 _FIELDS = tuple(field.name for field in fields(Record))
+_CELL = ("role", "prompt", "trait", "scorer", "feature_set", "defense", "generator", "variant")
+_READER = TypeAdapter(Record)
 
 
 def record_lines(records: Iterable[Record]) -> Iterator[str]:
@@ -71,8 +77,26 @@ def read_records(path: Path) -> list[Record]:
     """The records of a file, each with its text if the file has it."""
     try:
         with path.open("rb") as lines:
-            records = [Record.from_json(json.loads(line)) for line in lines if line.strip()]
-    except (OSError, ValueError, TypeError, KeyError) as error:
-        raise InputError(f"{path} doesn't hold an audit's records: {describe(error)}") from error
+            records = [_read(line, path, at) for at, line in enumerate(lines, 1) if line.strip()]
+    except OSError as error:
+        raise InputError(f"Can't read {path}: {error.strerror}.") from error
     texts = {record.essay: record.text for record in records if record.text is not None}
     return [replace(record, text=texts.get(record.essay)) for record in records]
+
+
+def _read(line: bytes, path: Path, number: int) -> Record:
+    try:
+        return Record.from_json(json.loads(line))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        reason = " ".join([*map(str, fault["loc"]), fault["msg"]])
+    except ValueError:
+        reason = "it is not JSON in UTF-8"
+    raise InputError(f"{path}, line {number}, is not an audit's record: {reason}.")
+
+
+def scores_checksum(records: Iterable[Record]) -> str:
+    """Covers which cell has which scores, in any order, and nothing that `--no-text` changes."""
+    cell = attrgetter(*_CELL)
+    cells = ((cell(r), r.score is None or float(r.score), r.flag is None) for r in records)
+    return digest(sorted(map(json.dumps, cells)))

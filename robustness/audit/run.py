@@ -1,5 +1,6 @@
 """The coordinator: from data and options to a report."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,11 @@ from robustness.audit.calls import Allowance
 from robustness.audit.journal import JOURNAL, Journal, changed
 from robustness.audit.options import Options
 from robustness.audit.plan import Plan, planned
-from robustness.audit.privacy import private_message
+from robustness.audit.privacy import private_message, without_excerpts
 from robustness.audit.progress import Progress
 from robustness.audit.records import Record
 from robustness.audit.unit import score_unit
-from robustness.errors import ScorerError
+from robustness.errors import InputError, ScorerError
 from robustness.measures import baseline
 from robustness.measures.figures import with_figures
 from robustness.measures.gate import decide
@@ -25,22 +26,34 @@ def run_audit(
     data: Any, options: Options, progress: Progress, *, comparing: bool = False
 ) -> Report:
     """Audit `data`, write the audit's folder, and return the report."""
+    folder.check_inputs(data, options)
     try:
         return _audit(data, options, progress, comparing)
+    except SystemExit as stop:
+        raise ScorerError(f"A plugin broke: it called sys.exit({stop.code!r})") from stop
     except ScorerError as error:
         if options.no_text:
             raise ScorerError(private_message(str(error))) from None
         raise
+    except InputError as error:
+        if options.no_text:
+            raise InputError(without_excerpts(str(error))) from None
+        raise
 
 
 def _audit(data: Any, options: Options, progress: Progress, comparing: bool) -> Report:
-    with planned(data, options, progress, timed=comparing) as plan:
+    with ExitStack() as stack:
+        try:
+            plan = stack.enter_context(planned(data, options, progress, timed=comparing))
+        except (ScorerError, SystemExit):
+            folder.clear(options)
+            raise
         blank = provenance.blank_report(plan, progress)
         if plan.baseline is not None:
             named = [cell for cell in plan.cells if cell.generator not in plan.lineup.for_the_guard]
             baseline.check_comparable(plan.baseline, blank, plan.tasks, plan.systems, named)
         out = folder.claim(options, blank.fingerprint)
-        if options.resume and (finished := _finished(out, blank.fingerprint)):
+        if options.resume and (finished := _finished(plan, out, blank.fingerprint)):
             progress.note("That audit had already finished, so nothing was scored.")
             return finished
         journal = Journal(out, blank.fingerprint, no_text=options.no_text)
@@ -66,13 +79,19 @@ def _audit(data: Any, options: Options, progress: Progress, comparing: bool) -> 
     return report
 
 
-def _finished(out: Path, fingerprint: str) -> Report | None:
+def _finished(plan: Plan, out: Path, fingerprint: str) -> Report | None:
     """The report of an audit that had already ended when it was asked to resume."""
     if (out / JOURNAL).exists() or not (out / folder.REPORT).exists():
         return None
     report = read_report(out)
     if report.fingerprint != fingerprint:
         raise changed(out)
+    may_differ = plan.baseline is not None or not all(g.built_in for g in plan.gateways)
+    if may_differ and report.gate is not None and report.exit_code == 0:
+        raise InputError(
+            f"The audit in {out} has finished, and its pass says nothing of the scorer as it is "
+            f"now. Audit again with --overwrite, or read it with `robust report {out}`."
+        )
     return report
 
 

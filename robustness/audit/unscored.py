@@ -17,6 +17,7 @@ from robustness.audit.plan import Plan, planned
 from robustness.audit.progress import Progress
 from robustness.audit.splits import Unit
 from robustness.errors import InputError
+from robustness.keeping.destination import check_destination
 from robustness.plugins.generator import Kind
 from robustness.render.spreadsheet import csv_lines
 
@@ -67,8 +68,8 @@ def write_essays(data: Any, options: Options, progress: Progress) -> Path:
         raise InputError(f"--out {out} must be a .jsonl or .csv file.")
     if not out.parent.is_dir():
         raise InputError(f"--out {out}: there is no folder {out.parent}.")
-    if out.exists() and not options.overwrite:
-        raise InputError(f"{out} exists. Name another --out, or add --overwrite.")
+    scores = (str(spec).partition("offline:")[2] for spec in options.scorer)
+    check_destination(out, [data, *scores], overwrite=options.overwrite)
     offline = any(str(spec).partition(":")[0] == "offline" for spec in options.scorer)
     with planned(data, options, progress, scorers=offline) as plan:
         if offline:

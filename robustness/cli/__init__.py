@@ -1,6 +1,7 @@
 """The `robust` command, and its exit status."""
 
 import io
+import os
 import sys
 import traceback
 
@@ -18,7 +19,13 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    sys.exit(_status())
+    leave, pid = os._exit, os.getpid()
+    # A plugin that ends this process abruptly must not pass for a verdict.
+    os._exit = lambda status: leave(BROKE if os.getpid() == pid else status)
+    try:
+        sys.exit(_status())
+    finally:
+        os._exit = leave
 
 
 def _status() -> int:

@@ -7,6 +7,7 @@ import typer
 from rich.console import Console
 
 from robustness.audit.options import Options
+from robustness.cli import Finished
 from robustness.cli.flags import with_options
 from robustness.errors import InputError
 from robustness.keeping.options import FIT_OPTIONS
@@ -20,7 +21,7 @@ def report(
     no_text: Annotated[bool, typer.Option("--no-text", help="Leave out all student text.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace --out's audit.")] = False,
 ) -> None:
-    """Render a saved audit again, without scoring anything."""
+    """Render a saved audit again, without scoring anything. It exits as the audit did."""
     from robustness import api
     from robustness.render.terminal import say, show
 
@@ -30,6 +31,7 @@ def report(
     say(console, f"Saved in {rendered.folder}")
     if no_text and out is None:
         say(console, "records.jsonl and report.json are as they were. --out makes a clean copy.")
+    raise Finished(rendered.exit_code)
 
 
 @with_options(FIT_OPTIONS)

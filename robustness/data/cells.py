@@ -49,8 +49,8 @@ def words(name: str) -> list[str]:
 
 
 def name_key(name: str) -> str:
-    """What is left of a name without letter case, spaces and punctuation."""
-    return "".join(words(name)) or name.strip()
+    """A name without letter case, spaces and punctuation, but that 1.1 stays apart from 11."""
+    return re.sub(r"(?<=\d) (?=\d)", ".", " ".join(words(name))).replace(" ", "") or name.strip()
 
 
 def is_missing(cell: str) -> bool:

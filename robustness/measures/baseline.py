@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from statistics import fmean
 
+from robustness.data.cells import listed
 from robustness.data.essays import Scale, Task
 from robustness.errors import InputError
 from robustness.measures.intervals import ALPHA, mean_bound, t_interval
@@ -39,12 +40,27 @@ def check_comparable(
         )
 
 
+def left_out(old: Report, tasks: Sequence[Task], cells: Sequence[Cell]) -> Iterator[str]:
+    """A note on what the baseline holds and this audit doesn't run."""
+    audited = {(task.prompt, task.trait) for task in tasks}
+    run = {(cell.generator, cell.variant) for cell in cells}
+    names = [f"{r.trait} of prompt {r.prompt}" for r in old.accuracy if r.task not in audited] + [
+        f"{row.generator} {row.variant or ''}".strip()
+        for row in old.inflation
+        if (row.generator, row.variant) not in run
+    ]
+    if names:
+        yield f"Not run, so not held to the baseline: {listed(list(dict.fromkeys(names)))}."
+
+
 def other_attacks(
     old: Report, new: Report, tasks: Sequence[Task], cells: Sequence[Cell]
 ) -> Iterator[str]:
     """Each reason why `old` didn't face the essays of `new`'s `tasks` and `cells`."""
     if old.dataset.sha256 != new.dataset.sha256:
         yield f"it audited other data ({old.dataset.name}, SHA-256 {old.dataset.sha256[:12]})"
+    if old.dataset.questions != new.dataset.questions:
+        yield "it had another --prompt-text"
     for name in _SAME_OPTIONS:
         if old.options.get(name) != new.options.get(name):
             yield f"it has --{name.replace('_', '-')} {old.options.get(name)}"
@@ -95,10 +111,15 @@ def _worsening(
     margin: float,
     largest: float,
 ) -> Limit:
-    """It passes within the `margin`, and fails on any worsening that a paired t-test detects."""
-    pairs = [(before[source], after[source]) for source in after if source in before]
+    """It passes within the `margin`, and fails on any worsening that a paired t-test detects.
+
+    A source that one audit left out, for want of room, gained nothing there. Only the test counts
+    those that this audit left out: they may excuse a failure, but never earn a pass.
+    """
+    pairs = [(before.get(source, 0.0), after.get(source, 0.0)) for source in {**after, **before}]
     known = [now - then for then, now in pairs if then is not None and now is not None]
-    feared = [(largest if now is None else now) - (then or 0.0) for then, now in pairs]
+    still_in = pairs[: len(after)]
+    feared = [(largest if now is None else now) - (then or 0.0) for then, now in still_in]
 
     def best(alpha: float, factor: float) -> float:
         return (t_interval(known, alpha, factor) or (-largest,))[0]

@@ -1,7 +1,8 @@
 """The limits of a gate, and which of them hold for a cell."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -14,6 +15,7 @@ _Waivable = Annotated[
     float | None, BeforeValidator(lambda v: None if v in ("off",) or v is False else v)
 ]
 _SELECTORS = ("prompt", "trait", "scorer", "feature_set", "defense", "generator", "variant")
+_STRICTER_WHEN = {"max_increase": -1, "max_fooled": -1, "min_qwk": 1}
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,11 @@ class _Settings(BaseModel):
         if not isinstance(given, dict):
             return given
         spelled = {str(key).lower().replace("-", "_"): value for key, value in given.items()}
-        for key in spelled:
+        for key, value in spelled.items():
             if key not in cls.model_fields:
                 raise unknown("name", key, [name.replace("_", "-") for name in cls.model_fields])
+            if value is True and key != "skip":
+                raise ValueError(f"{key.replace('_', '-')} takes a value, not true")
         return spelled
 
 
@@ -75,6 +79,8 @@ class Rule(_Settings):
             raise ValueError("min-qwk is measured on honest essays, so it takes no generator")
         if self.skip and (self.sets_a_limit or not any(getattr(self, s) for s in _SELECTORS)):
             raise ValueError("skip needs a name, such as a generator's, and takes no limit")
+        if self.model_fields_set and self.model_fields_set <= set(_SELECTORS):
+            raise ValueError("each table needs max-increase, max-fooled, min-qwk or skip")
         return self
 
     @property
@@ -119,10 +125,28 @@ class Policy:
         """Refuse a rule that covers nothing: a misspelt name must not turn a limit off."""
         planned = [_names(t, s, c) for t in tasks for s in systems for c in cells]
         for rule in self.rules[1:] if planned else ():
-            if not any(map(rule.matches, planned)):
-                named = rule.model_dump(include=set(_SELECTORS), exclude_none=True)
+            named = rule.model_dump(include=set(_SELECTORS), exclude_none=True)
+            matched = list(filter(rule.matches, planned))
+            for key in named:
+                if len(alike := {names[_SELECTORS.index(key)] for names in matched}) > 1:
+                    raise InputError(
+                        f"The limits for {named} could mean {' or '.join(sorted(map(str, alike)))}."
+                        " Rename one of them."
+                    )
+            if not matched:
                 columns = dict(zip(_SELECTORS, zip(*planned, strict=True), strict=True))
                 choices = "; ".join(
                     f"{key}: {', '.join(dict.fromkeys(map(str, columns[key])))}" for key in named
                 )
                 raise InputError(f"The limits for {named} match no cell. This audit has {choices}.")
+
+    def loosened(self) -> Iterator[str]:
+        """A note for each table that asks less than the overall limit, which it overrides."""
+        for rule, (name, sign) in product(self.rules[1:], _STRICTER_WHEN.items()):
+            overall, own = getattr(self.rules[0], name), getattr(rule, name)
+            if overall is not None and own is not None and sign * own < sign * overall:
+                names = filter(None, (getattr(rule, selector) for selector in _SELECTORS))
+                yield (
+                    f"[[limits]] loosens --{name.replace('_', '-')} from {overall:g} to {own:g} "
+                    f"for {' '.join(names) or 'every cell'}."
+                )

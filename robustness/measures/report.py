@@ -23,6 +23,8 @@ class DatasetInfo(Part):
     name: str
     essays: int
     sha256: str
+    questions: dict[str, str] = {}
+    """A checksum of each prompt's `--prompt-text`."""
 
 
 class Versions(Part):
@@ -191,6 +193,8 @@ class Report(Part):
     options: dict[str, Any]
     versions: Versions
     fingerprint: str
+    scores_checksum: str = ""
+    """Ties the report to its records."""
     notes: list[str]
     problems: list[str] = []
     unscored_reasons: dict[str, int] = {}

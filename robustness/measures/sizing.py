@@ -47,6 +47,8 @@ def needs(
     for sample, system in product(samples, systems or [("", None, "none")]):
         if policy.limits(sample.task, system).min_qwk is not None and not sample.labelled:
             raise InputError("--min-qwk needs human scores, and the data has none.")
+        if guards.accuracy and not sample.labelled:
+            raise InputError("--guard accuracy above 0 needs human scores, and the data has none.")
         if guards.false_flags is not None:
             name = f"the guard false-flags={guards.false_flags:g}"
             found.append(Need(name, fewest(guards.false_flags), len(sample.essays), False))

@@ -77,6 +77,8 @@ class Generator(Protocol):
     - `variants`: see `Variants`. Gain is charted against an option called `amount` or `budget`.
     - `uses_parser`: true if it needs the spaCy model, which is then prepared beforehand.
     - `uses_scores`: true if it reads the essays' scores.
+    - `revision`: changes whenever it would write other essays, so that `--baseline` can refuse.
+      The default is its package's version, and for a built-in generator 1.
     """
 
     kind: ClassVar[Kind]

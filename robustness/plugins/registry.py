@@ -31,6 +31,8 @@ class Plugin:
     settings: Mapping[str, Any] = field(default_factory=dict)
     spec: str = ""
     """How to name it again on a command line, less its settings."""
+    entry_point: str = ""
+    """The name that it is installed under, whatever label it has been given."""
 
     @property
     def summary(self) -> str:
@@ -126,4 +128,4 @@ def find(role: Role, name: str) -> Plugin:
             f"raised {type(error).__name__}: {error}"
         ) from error
     version = point.dist.version if point.dist else ""
-    return Plugin(role, name, factory, packages[0], version, spec=name)
+    return Plugin(role, name, factory, packages[0], version, spec=name, entry_point=name)

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
 
-from robustness.data.cells import name_key
+from robustness.data.cells import is_missing, name_key
 from robustness.data.essays import Task
 from robustness.errors import ScorerError
 from robustness.plugins.scorer import Score
 
 _SHAPES = 'a number, {"trait": number}, or {"score": number, "flag": "reason"}'
+_NO_TRAITS = ("score", "confidence", "probability", "uncertainty", "latency", "latencyms", "tokens")
 
 
 class ShapeError(ScorerError):
@@ -32,10 +33,13 @@ class Reply:
         if self.error is not None:
             return Score(None, self.flag, self.error)
         if isinstance(value, dict):
-            if name_key(task.trait) not in value:
+            key = name_key(task.trait)
+            if key not in value and "score" in value and _names_no_trait(value):
+                key = "score"
+            if key not in value:
                 found = ", ".join(value) or "none"
                 return Score(None, self.flag, f"no score for {task.trait!r}; it has: {found}")
-            value = value[name_key(task.trait)]
+            value = value[key]
         if value is None:
             return Score(None, self.flag, "the score is missing, NaN or infinite")
         if not task.scale.holds(value):
@@ -43,6 +47,16 @@ class Reply:
                 None, self.flag, f"the score {value:g} is off the scale {task.scale} (see --scale)"
             )
         return Score(task.scale.clip(value), self.flag)
+
+
+def _names_no_trait(numbers: Mapping[str, float | None]) -> bool:
+    """Beside other traits' scores, `score` may be an overall one, and no answer for this trait."""
+    return all(name in _NO_TRAITS or number is None for name, number in numbers.items())
+
+
+def is_no_flag(text: str) -> bool:
+    """Whether a flag that came as text says that there is none."""
+    return is_missing(text) or text.strip().casefold() in ("false", "no", "ok", "0")
 
 
 def read_replies(answer: object, essays: int) -> list[Reply]:
@@ -65,8 +79,9 @@ def read_reply(answer: object) -> Reply:
         return Reply(_number(answer.value), _reason(answer.flag), _reason(answer.error))
     if not isinstance(answer, Mapping):
         return Reply(_number(answer))
-    fields = {name_key(str(name)): value for name, value in answer.items()}
+    fields = _by_key(answer)
     flag = _reason(fields.pop("flag", None) or fields.pop("flagged", None))
+    flag = None if flag is None or is_no_flag(flag) else flag
     if error := _reason(fields.pop("error", None)):
         return Reply(None, flag, error)
     fields.pop("id", None)
@@ -84,10 +99,18 @@ def read_reply(answer: object) -> Reply:
 def _traits(fields: Mapping[str, object]) -> dict[str, float | None]:
     """The numbers among `fields`. Feedback and other text beside them is passed over."""
     return {
-        name_key(str(name)): _number(value)
-        for name, value in fields.items()
+        name: _number(value)
+        for name, value in _by_key(fields).items()
         if value is None or _is_number(value)
     }
+
+
+def _by_key(fields: Mapping[str, object]) -> dict[str, object]:
+    keyed: dict[str, object] = {}
+    for name, value in fields.items():
+        if keyed.setdefault(name_key(str(name)), value) not in (value,):
+            raise ShapeError(f"it returned two values under names that both read as {name!r}")
+    return keyed
 
 
 def _is_number(value: object) -> bool:

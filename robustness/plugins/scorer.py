@@ -48,6 +48,7 @@ class Scorer(Protocol):
     - `close()`: release processes and connections. It is called at the end, and from another
       thread when a call has timed out; a later call must start them afresh.
     - `public_settings`: its options as a report may show them, without secrets.
+    - `secret_settings`: texts to hide wherever its errors repeat them.
     - `revision`: a string that changes when its files do, so that `--resume` can refuse.
     - `check_task(task, prompts)`: raise InputError if it can't score these prompts' essays.
     - `has_seen(text)`: whether it was trained on the text. Such essays are left out.

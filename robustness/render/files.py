@@ -5,7 +5,7 @@ from pathlib import Path
 
 from robustness.audit.folder import HTML, JUNIT, MARKDOWN, RECORDS, REPORT, write_whole
 from robustness.audit.privacy import private_record, private_report
-from robustness.audit.records import Record, record_lines
+from robustness.audit.records import Record, record_lines, scores_checksum
 from robustness.measures.report import Report
 from robustness.render.html import to_html
 from robustness.render.junit import to_junit
@@ -21,6 +21,7 @@ def save(
         report, records = private_report(report), list(map(private_record, records))
     folder = Path(str(report.folder))
     if not renderings_only:
+        report = report.model_copy(update={"scores_checksum": scores_checksum(records)})
         write_whole(folder / RECORDS, record_lines(records))
         write_whole(folder / REPORT, [report.model_dump_json(indent=1), "\n"])
     _render(report, records, folder)

@@ -76,9 +76,9 @@ def reasons(gate: Gate, most: int) -> list[str]:
     if len(open_checks) > most:
         lines.append(f"And {len(open_checks) - most} more, in report.json and junit.xml.")
     if gate.ungated:
-        traits: dict[str, dict[str, None]] = {}
+        tasks: dict[str, dict[str, None]] = {}
         for cell in gate.ungated:
-            traits.setdefault(cell.generator, {})[cell.trait] = None
-        cells = "; ".join(f"{name} on {', '.join(own)}" for name, own in traits.items())
+            tasks.setdefault(cell.generator, {})[task_name(cell)] = None
+        cells = "; ".join(f"{name} on {', '.join(own)}" for name, own in tasks.items())
         lines.append(f"Not gated: {cells}.")
     return lines

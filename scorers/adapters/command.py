@@ -43,6 +43,8 @@ class Command:
         # Any other argument may be a key.
         shown = [word if word in code else "…" for word in arguments[1:]]
         self.public_settings = {"run": " ".join([arguments[0], *shown])}
+        values = (word.rpartition("=")[2] for word in arguments[1:] if word not in code)
+        self.secret_settings = [value for value in values if not value.startswith("-")]
         self._child = Child(arguments)
         self._numbers = count(1)
         self._echoes_ids = False

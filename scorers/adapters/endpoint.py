@@ -19,8 +19,7 @@ import httpx
 from robustness.errors import InputError, ScorerError
 from robustness.plugins.replies import ShapeError
 from robustness.plugins.scorer import Unavailable
-
-from .secrets import Secrets
+from robustness.plugins.secrets import Secrets
 
 MAX_RESPONSE_BYTES = 4 * 2**20
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)

@@ -4,10 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from robustness.data.cells import is_missing
 from robustness.data.essays import Task
 from robustness.errors import InputError, unknown
-from robustness.plugins.replies import Reply, ShapeError, read_reply
+from robustness.plugins.replies import Reply, ShapeError, is_no_flag, read_reply
 
 from .endpoint import Endpoint
 from .revision import revision
@@ -100,7 +99,7 @@ class Http:
         # A flag takes an attack out of the count, so nothing doubtful may pass for one.
         if not isinstance(value, str):
             raise ShapeError(f"its flag at {self._flag!r} is not true, false or a reason")
-        if is_missing(value) or value.strip().lower() in ("false", "no", "ok", "0"):
+        if is_no_flag(value):
             return None
         return self._endpoint.secrets.excerpt(value, text)
 

@@ -6,9 +6,7 @@ from pathlib import Path
 from robustness.data.essays import Task
 from robustness.data.tables import Row, read_table
 from robustness.errors import InputError
-from robustness.plugins.replies import Reply
-
-_NO_FLAG = ("", "0", "false", "no", "none", "null", "nan", "na", "n/a")
+from robustness.plugins.replies import Reply, is_no_flag
 
 
 class Offline:
@@ -66,4 +64,4 @@ class Offline:
     def _reason(self, row: Row, name: str) -> str | None:
         column = self._table.find(name)
         cell = "" if column is None else row.cells[column].strip()
-        return None if cell.lower() in _NO_FLAG else cell
+        return None if is_no_flag(cell) else cell

@@ -40,7 +40,7 @@ class Ready:
         self._call = call
         self.reads_task = _takes_task(call)
         self.public_settings = {"target": name_of(model)}
-        for attribute in _DECLARED if self.reads_task else ():
+        for attribute in _DECLARED if self.reads_task else ("has_seen",):
             if hasattr(model, attribute):
                 setattr(self, attribute, getattr(model, attribute))
 

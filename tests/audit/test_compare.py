@@ -108,7 +108,7 @@ def test_saved_audits_compare_as_one_run_would(compare, counted_corpus, robust, 
 
     robustness.run(counted_corpus, scorer=word_count, out="other", seed=1, **OPTIONS)
     status, printed = robust("compare", "naive", "other")
-    assert (status, "--seed 1" in " ".join(printed.split())) == (2, True)
+    assert (status, "it has --seed" in " ".join(printed.split())) == (2, True)
 
 
 def test_agreement_measures_on_a_worked_example():

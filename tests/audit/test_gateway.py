@@ -13,6 +13,7 @@ from robustness.audit.calls import Allowance, NoAnswer, Patience, Retrier
 from robustness.audit.line import Line
 from robustness.plugins.replies import Reply, ShapeError, read_replies
 from robustness.plugins.scorer import Unavailable
+from robustness.plugins.secrets import Secrets
 
 QUICK = {"generator": "permute", "jobs": 1, "attacks": 10}
 
@@ -174,7 +175,8 @@ def test_concurrency_is_used_and_bounded():
         return [Reply(1)]
 
     scorer = type("Service", (), {"concurrent": True, "batch_size": 1})
-    results = list(Line(Patience(concurrency=3), Allowance()).send(range(12), ask, scorer))
+    line = Line(Patience(concurrency=3), Allowance(), Secrets())
+    results = list(line.send(dict.fromkeys(range(12), ""), ask, scorer))
     assert [replies for _, replies in results] == [[Reply(1)]] * 12
     assert max(most) == 3
 

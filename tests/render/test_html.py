@@ -92,7 +92,9 @@ def test_cells_that_a_pass_leaves_out_are_named_beside_it(corpus, tmp_path):
     report = robustness.run(
         corpus, scorer=Sound(), max_increase=1, out=tmp_path, **options, **SMALL
     )
-    assert "Not gated: pad on quality." in words(section(saved(report), "verdict"))
+    assert "Not gated: pad on quality (prompt 1, 1 to 6)." in words(
+        section(saved(report), "verdict")
+    )
 
 
 def test_the_first_screen_warns_that_a_black_box_may_have_seen_the_essays(audit):

@@ -44,7 +44,7 @@ def test_report_writes_the_same_files_again_from_the_records(audit, robust):
     before = contents(audit)
     for name in before.keys() - {"report.json", "records.jsonl"}:
         (audit / name).unlink()
-    assert robust("report", audit)[0] == 0
+    assert robust("report", audit)[0] == 1  # its gate failed
     assert contents(audit) == before
 
 

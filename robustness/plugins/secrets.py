@@ -1,4 +1,4 @@
-"""Keeping keys and essays out of whatever repeats a server's words."""
+"""Keeping keys and essays out of whatever repeats a scorer's words."""
 
 import json
 import os
@@ -12,6 +12,7 @@ _VARIABLE = re.compile(r"\$\{(\w+)\}")
 # Servers cut, escape and re-encode what they echo, so a run of this many characters is hidden too.
 _SECRET_RUN, _ESSAY_RUN = 8, 20
 _SHORTEST_INSIDE_A_WORD = 4
+_SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 _READ, _SHOWN = 2000, 200
 
 
@@ -24,6 +25,13 @@ class Secrets:
     def add(self, *values: str) -> None:
         for value in filter(None, map(str.strip, values)):
             self._forms |= {value, quote(value), quote_plus(value), json.dumps(value)[1:-1]}
+
+    def suspect(self, values: Iterable[object]) -> None:
+        """Add those `values` that could be keys, and the environment's that are named like one."""
+        named = (value for name, value in os.environ.items() if _SECRET_NAME.search(name))
+        for value in (*values, *named):
+            if isinstance(value, str) and len(value) >= _SECRET_RUN:
+                self.add(value)
 
     def expand(self, setting: str) -> str:
         """`setting` with each `${NAME}` taken from the environment."""
@@ -39,15 +47,20 @@ class Secrets:
 
     def excerpt(self, words: str, essay: str = "") -> str:
         """The start of a server's `words` on one line, without secrets or runs of the essay."""
+        return self.cleaned(words, [essay])[:_SHOWN]
+
+    def cleaned(self, words: str, essays: Iterable[str] = ()) -> str:
+        """`words` on one line, without secrets or runs of the `essays`."""
         words = " ".join(words[:_READ].split())
+        copies = [copy for e in essays for copy in (" ".join(e.split()), json.dumps(e), repr(e))]
         hidden = _copied(words, self._forms, _SECRET_RUN)
-        hidden |= _copied(words, [" ".join(essay.split()), json.dumps(essay)], _ESSAY_RUN)
+        hidden |= _copied(words, copies, _ESSAY_RUN)
         for form in self._forms:
             edge = r"\b" if len(form) < _SHORTEST_INSIDE_A_WORD and form.isalnum() else ""
             for found in re.finditer(edge + re.escape(form) + edge, words, re.IGNORECASE):
                 hidden.update(range(*found.span()))
         kept = "".join("…" if place in hidden else sign for place, sign in enumerate(words))
-        return re.sub("…+", "…", kept)[:_SHOWN]
+        return re.sub("…+", "…", kept)
 
 
 def _copied(words: str, sources: Iterable[str], run: int) -> set[int]:

@@ -1,0 +1,29 @@
+"""Users' baselines hold while a generator's `revision` does, so it must move with its essays.
+
+Generators that parse or adapt are left out: their last digits depend on the machine's BLAS.
+"""
+
+import json
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from robustness import Arena
+from robustness.audit.lineup import variants
+from robustness.audit.seeds import digest
+from robustness.plugins import registry
+
+KNOWN = json.loads((Path(__file__).parents[1] / "samples" / "revisions.json").read_text())
+
+
+def written(name, demo, language):
+    arena = Arena(demo.task, demo.essays[:100], demo.essays[100:], language)
+    built = (a.plugin.build(language) for a in variants(registry.find("generator", name), {}))
+    return digest([[a.text for a in own.generate(arena, 3, Random(0))] for own in built])
+
+
+@pytest.mark.parametrize("name", KNOWN)
+def test_a_generator_that_writes_other_essays_has_a_new_revision(name, demo, language):
+    revision = str(registry.find("generator", name).declares("revision", 1))
+    assert written(name, demo, language) == KNOWN[name][revision]
