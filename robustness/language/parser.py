@@ -58,8 +58,10 @@ class Parser:
         for label in self._pipes["tagger"].labels:
             self.nlp.vocab.strings.add(label)
         self._encoder = Encoder(self._pipes["tok2vec"])
-        # numpy's BLAS is faster than BLIS at this size.
-        self._pipes["parser"].model.get_ref("lower").ops = NumpyOps(use_blis=False)
+        # numpy's BLAS is faster than BLIS at these sizes.
+        for part in ("lower", "upper"):
+            for layer in self._pipes["parser"].model.get_ref(part).walk():
+                layer.ops = NumpyOps(use_blis=False)
         # The lemmatizer would search each of its word lists from end to end.
         index = self._pipes["lemmatizer"].lookups.get_table("lemma_index", {})
         for word_class, forms in list(index.items()):

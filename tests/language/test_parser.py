@@ -30,6 +30,14 @@ def test_tokens_sentences_tags_and_heads_equal_the_stock_pipelines(demo, languag
     assert sum(same_lemmas) / len(same_lemmas) > 0.99
 
 
+def test_a_parse_is_the_same_alone_and_in_a_batch(demo):
+    parser = toolkit._parser(None)
+    texts = ["", " ", "Word", *(essay.text for essay in demo.essays[:40])]
+    for text, tokens in zip(texts, parser.parse(texts), strict=True):
+        (alone,) = parser.parse([text])
+        assert tokens.tolist() == alone.tolist()
+
+
 def test_a_mask_is_one_token(language):
     (analysis,) = language.analyse(["I met @PERSON2's dog at @LOCATION1."])
     masks = [w for w, mask in zip(analysis.spellings(), analysis.is_mask, strict=True) if mask]
