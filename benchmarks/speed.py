@@ -33,22 +33,25 @@ class Cost(NamedTuple):
     seconds: float
     gigabytes: float
     """The peak of all processes' RSS together, which counts shared pages more than once."""
+    own_gigabytes: float
+    """The peak RSS of the command itself, which holds every essay and record."""
 
 
 def audit(folder: Path, *arguments: object, status: int = 0) -> Cost:
     """The cost of one `robust run` whose cache is in `folder`, start-up included."""
-    start, peak = time.perf_counter(), 0
+    start, peak, own = time.perf_counter(), 0, 0
     command = [sys.executable, "-m", "robustness", "run", *map(str, arguments)]
     command += ["--cache-dir", str(folder / "cache"), "--out", str(folder / "out"), "--overwrite"]
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in family))
+            sizes = [member.memory_info().rss for member in family]
+            peak, own = max(peak, sum(sizes)), max(own, sizes[0])
         time.sleep(0.1)
     if process.returncode != status:
         raise SystemExit(f"{' '.join(command)} exited {process.returncode}")
-    return Cost(time.perf_counter() - start, peak / 1e9)
+    return Cost(time.perf_counter() - start, peak / 1e9, own / 1e9)
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Path:
@@ -110,9 +113,15 @@ def tenfold(asap: Path, folder: Path) -> None:
 
 
 def holistic(asap: Path, folder: Path) -> None:
-    """All eight prompts, with an empty cache."""
-    cost = audit(folder, asap, "--trait", "holistic")
+    """All eight prompts with an empty cache, and what one unit of that costs."""
+    prompts, folds, workers = 8, 5, 2
+    cost = audit(folder, asap, "--trait", "holistic", "--folds", folds, "--jobs", workers)
+    cache = sum(file.stat().st_size for file in (folder / "cache").rglob("*") if file.is_file())
     print(f"all eight prompts, holistic: {cost.seconds:.0f} s, {cost.gigabytes:.2f} GB")
+    print(
+        f"  {cost.seconds * workers / (prompts * folds):.1f} core-seconds a unit; "
+        f"{cost.own_gigabytes:.2f} GB in the command itself; {cache / 1e9:.2f} GB of cache"
+    )
 
 
 def long_essay(asap: Path, folder: Path) -> None:
