@@ -9,6 +9,7 @@ from pathlib import Path
 from robustness.audit.journal import JOURNAL, fingerprint_in
 from robustness.audit.options import Options
 from robustness.audit.records import Record, read_records, scores_checksum
+from robustness.audit.specs import offline_files
 from robustness.errors import InputError
 from robustness.measures.report import Report
 
@@ -55,8 +56,7 @@ def check_inputs(data: object, options: Options) -> None:
         return
     written = {(options.out / name).resolve() for name in FILES}
     baseline = options.baseline
-    offline = (str(spec).partition("offline:")[2] for spec in options.scorer)
-    for given in (data, baseline, baseline and baseline / REPORT, *offline):
+    for given in (data, baseline, baseline and baseline / REPORT, *offline_files(options.scorer)):
         if isinstance(given, str | PathLike) and Path(given).resolve() in written:
             raise InputError(f"--out {options.out} would replace {given}, an input. Name another.")
 

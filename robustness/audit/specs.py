@@ -28,6 +28,11 @@ def find_scorers(specs: Sequence[Any]) -> list[Plugin]:
     return list(found.values())
 
 
+def offline_files(specs: Sequence[Any]) -> list[str]:
+    """The files of scores that `specs` name, found without loading a plugin."""
+    return [path for spec in specs if (path := str(spec).partition("offline:")[2])]
+
+
 def _labelled(spec: Any) -> Plugin:
     if isinstance(spec, str) and (match := _LABEL.fullmatch(spec)):
         spec = match.groups()

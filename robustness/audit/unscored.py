@@ -15,6 +15,7 @@ from robustness.audit.journal import Journal
 from robustness.audit.options import Options
 from robustness.audit.plan import Plan, planned
 from robustness.audit.progress import Progress
+from robustness.audit.specs import offline_files
 from robustness.audit.splits import Unit
 from robustness.errors import InputError
 from robustness.keeping.destination import check_destination
@@ -68,8 +69,7 @@ def write_essays(data: Any, options: Options, progress: Progress) -> Path:
         raise InputError(f"--out {out} must be a .jsonl or .csv file.")
     if not out.parent.is_dir():
         raise InputError(f"--out {out}: there is no folder {out.parent}.")
-    scores = (str(spec).partition("offline:")[2] for spec in options.scorer)
-    check_destination(out, [data, *scores], overwrite=options.overwrite)
+    check_destination(out, [data, *offline_files(options.scorer)], overwrite=options.overwrite)
     offline = any(str(spec).partition(":")[0] == "offline" for spec in options.scorer)
     with planned(data, options, progress, scorers=offline) as plan:
         if offline:
