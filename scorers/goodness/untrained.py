@@ -8,6 +8,7 @@ from importlib.metadata import version
 import numpy as np
 
 from robustness.language import analysis as analysis_module
+from robustness.language import vectors as vectors_module
 from robustness.language.analysis import Analysis
 from robustness.language.toolkit import Language
 
@@ -47,5 +48,6 @@ def _slow_groups(language: Language, analysis: Analysis) -> list[float]:
 @cache
 def _revision() -> str:
     """Changes with the code, so that no stored figure outlives what worked it out."""
-    sources = map(inspect.getsource, (analysis_module, coherence, complexity, entity_grid))
+    modules = (analysis_module, vectors_module, coherence, complexity, entity_grid)
+    sources = map(inspect.getsource, modules)
     return hashlib.sha256("".join([version("textstat"), *sources]).encode()).hexdigest()
